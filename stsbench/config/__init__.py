@@ -1,0 +1,1 @@
+"""The schema of run files, and how they are loaded."""

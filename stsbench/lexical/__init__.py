@@ -1,0 +1,1 @@
+"""Word similarity: WordNet, PPDB and word vectors."""

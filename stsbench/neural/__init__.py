@@ -1,0 +1,1 @@
+"""Transformer encoders: scoring on onnxruntime, and fine-tuning in `training`, which alone needs PyTorch."""

@@ -1,0 +1,1 @@
+"""Fine-tuning with PyTorch. Nothing that scores imports this package."""

@@ -1,0 +1,1 @@
+"""The catalogue of corpora, lexicons and models, and how they are fetched and verified."""

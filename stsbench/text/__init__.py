@@ -1,0 +1,1 @@
+"""Normalising, annotating and chunking."""
