@@ -62,7 +62,7 @@ def _rules(path: Path) -> Iterator[tuple[str, str, float | None]]:
             if not line.strip():
                 continue
             fields = line.split("|||")
-            pair = fields[1:3] if len(fields) >= 4 else line.split()
+            pair = fields[1:3] if len(fields) >= 4 else line.split("\t" if "\t" in line else None)
             if len(pair) != 2:
                 raise UserError(f"{path}, line {number}: expected two words, or PPDB's fields split by |||.")
             first, second = (phrase.lower().split() for phrase in pair)

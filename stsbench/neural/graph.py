@@ -13,11 +13,12 @@ from stsbench.neural.checkpoint import MAX_TOKENS, Checkpoint
 
 # Without VNNI, x86 adds two u8 × s8 products in 16 bits. Weights of 7 bits cannot saturate that sum.
 WEIGHT_LIMIT = 63
+_SMOOTHING = 0.8
 _MICROSOFT = "com.microsoft"
 
 
 def build_graph(checkpoint: Checkpoint, int8: bool) -> ModelProto:
-    """DeBERTa gives `logit`. BERT gives `mean` and, if it was tuned, `tokens` and `salience` for the head."""
+    """DeBERTa gives `logit`. BERT gives `mean`, `tokens` and, if it has a head, `salience`."""
     return _Builder(checkpoint, int8).build()
 
 
@@ -34,7 +35,9 @@ class _Builder:
         else:
             mean = self._op("ReduceMean", hidden, axes=[1], keepdims=0)
             outputs = {"mean": self._op("LpNormalization", mean, axis=-1)}
-            if "project.weight" in self.arrays:
+            if "project.weight" not in self.arrays:
+                outputs["tokens"] = hidden
+            else:
                 projected = self._linear("project", hidden)
                 outputs["tokens"] = self._op("LpNormalization", self._slice(projected, 2, 1), axis=-1)
                 outputs["salience"] = self._op("Gather", projected, np.array(0), axis=2)
@@ -107,7 +110,7 @@ class _Builder:
         # A few input channels are far larger than the rest. Dividing them down, and their weights up,
         # shares the rounding error between the two (SmoothQuant).
         extremes = self.arrays[f"{name}.range"]
-        smooth = np.sqrt(abs(extremes).max(0).clip(1e-2) / abs(weight).max(0).clip(1e-5))
+        smooth = abs(extremes).max(0).clip(1e-2) ** _SMOOTHING / abs(weight).max(0).clip(1e-5) ** (1 - _SMOOTHING)
         low, high = min((extremes[0] / smooth).min(), 0), max((extremes[1] / smooth).max(), 1e-5)
         step = np.float32((high - low) / 255)
         zero = np.uint8(round(-low / step))

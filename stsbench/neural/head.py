@@ -29,11 +29,6 @@ def compare(xp: ModuleType, weights: dict[str, Array], a: Side, b: Side) -> Arra
 
     Everything that joins the two sides is symmetric in them.
     """
-    cosine, coverage, correction = terms(xp, weights, a, b)
-    return cosine + coverage + correction + weights["head.direct"][2]
-
-
-def terms(xp: ModuleType, weights: dict[str, Array], a: Side, b: Side) -> tuple[Array, Array, Array]:
     similarity = a.tokens @ b.tokens.swapaxes(1, 2)
     summary_a, covered_a = _read_against(xp, weights, a, b, similarity)
     summary_b, covered_b = _read_against(xp, weights, b, a, similarity.swapaxes(1, 2))
@@ -42,7 +37,7 @@ def terms(xp: ModuleType, weights: dict[str, Array], a: Side, b: Side) -> tuple[
     joined = xp.concatenate([summary_a + summary_b, abs(summary_a - summary_b), 4 * scalars], -1)
     hidden = (joined @ weights["head.join"] + weights["head.join_bias"]).clip(0)
     direct = weights["head.direct"]
-    return direct[0] * cosine, direct[1] * (covered_a + covered_b), hidden @ weights["head.out"]
+    return direct[0] * cosine + direct[1] * (covered_a + covered_b) + direct[2] + hidden @ weights["head.out"]
 
 
 def _read_against(

@@ -2,12 +2,14 @@
 
 import re
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 import numpy as np
 
 Pair = tuple[str, str]
+T = TypeVar("T")
 
 WHOLE_CHARACTERS = 1000
 _SHORTEST_PIECE = 20
@@ -15,12 +17,17 @@ _SENTENCE_END = re.compile(r"""(?<=[.!?;]) |(?<=[.!?]["')]) """)
 
 
 @dataclass(frozen=True)
-class Pieces:
+class Pieces(Generic[T]):
     """The short pairs that stand for a list of pairs. A short pair stands for itself."""
 
-    pairs: list[Pair]
+    pairs: list[T]
     owners: list[int]
     shares: list[float]
+
+    def add(self, owner: int, pairs: Collection[T], shares: Iterable[float]) -> None:
+        self.pairs.extend(pairs)
+        self.owners.extend([owner] * len(pairs))
+        self.shares.extend(shares)
 
     def average(self, values: np.ndarray) -> np.ndarray:
         """From a row for each piece to a row for each original pair."""
@@ -29,17 +36,15 @@ class Pieces:
         return averages
 
 
-def into_pieces(pairs: Sequence[Pair], limit: int = WHOLE_CHARACTERS) -> Pieces:
+def into_pieces(pairs: Sequence[Pair], limit: int = WHOLE_CHARACTERS) -> Pieces[Pair]:
     """Where either text is over `limit`, pair each sentence of both with its closest on the other side.
 
     A sentence's share is its part of the two texts' length.
     """
-    pieces = Pieces([], [], [])
+    pieces = Pieces[Pair]([], [], [])
     for number, pair in enumerate(pairs):
         shares = {pair: 1.0} if max(map(len, pair)) <= limit else _match(*pair, limit)
-        pieces.pairs.extend(shares)
-        pieces.shares.extend(shares.values())
-        pieces.owners.extend([number] * len(shares))
+        pieces.add(number, shares, shares.values())
     return pieces
 
 
