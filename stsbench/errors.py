@@ -12,6 +12,10 @@ class UserError(StsbenchError):
     """A wrong call, config or input. The message gives the place and the fix. The command exits with 2."""
 
 
+def line_error(name: str, line: int, problem: str) -> UserError:
+    return UserError(f"{name}, line {line}: {problem}")
+
+
 def suggest(name: str, valid: Iterable[str]) -> str:
     """A sentence with the valid names nearest to `name`, or all of them if none is near."""
     choices = sorted(valid)

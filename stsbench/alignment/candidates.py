@@ -44,7 +44,10 @@ class Lexicon:
                 by_spelling[spelling].append(j)
         found = {}
         for i, entry in enumerate(left):
-            for index, keys, similarity in ((by_spelling, entry.paraphrases, PARAPHRASE), (by_form, entry.forms, 1.0)):
+            for index, keys, similarity in (
+                (by_spelling, entry.paraphrases, PARAPHRASE),
+                (by_form, entry.forms, 1.0),
+            ):
                 for key in keys.intersection(index):
                     for j in index[key]:
                         other = right[j]
@@ -58,12 +61,22 @@ class Lexicon:
     def _look_up(self, word: str, lemma: str) -> _Entry:
         value, content = number(word), is_content(word)
         if is_punctuation(word):
-            return _Entry(frozenset(['"' if word in ("``", "''") else word]), (), frozenset(), None, False, False, False)
+            return _Entry(
+                frozenset(['"' if word in ("``", "''") else word]), (), frozenset(), None, False, False, False
+            )
         forms = {word, lemma, self._stem(word)} if value is None else {word, f"#{value}"}
         similar = frozenset(self._ppdb.of(word).keys() | self._ppdb.of(lemma).keys())
         checked = self._dictionary is not None and content and word.isalpha()
         known = self._dictionary is not None and not self._dictionary.isdisjoint((word, lemma))
-        return _Entry(frozenset(forms), (word, lemma), similar, value, content, checked and known and len(word) > 2, checked and not known)
+        return _Entry(
+            frozenset(forms),
+            (word, lemma),
+            similar,
+            value,
+            content,
+            checked and known and len(word) > 2,
+            checked and not known,
+        )
 
 
 def _misspellings(wrong: list[_Entry], right: list[_Entry]) -> list[Link]:

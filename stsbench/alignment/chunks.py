@@ -21,14 +21,17 @@ class Chunked:
         """Each chunk's content words, or its stop words if it has none. Punctuation alone has no core."""
         content, words = set(self.sentence.content), self.sentence.words
         return [
-            [token for token in chunk if token in content] or [token for token in chunk if not is_punctuation(words[token])]
+            [token for token in chunk if token in content]
+            or [token for token in chunk if not is_punctuation(words[token])]
             for chunk in self.chunks
         ]
 
     @cached_property
     def named(self) -> list[Chunk]:
         """Each chunk's content words that are part of a name."""
-        in_names = {token for name in self.sentence.names for token in name}.intersection(self.sentence.content)
+        in_names = {token for name in self.sentence.names for token in name}.intersection(
+            self.sentence.content
+        )
         return [[token for token in chunk if token in in_names] for chunk in self.chunks]
 
     def text(self, chunk: int) -> str:
@@ -39,8 +42,12 @@ def chunk_similarities(first: Chunked, second: Chunked, words: np.ndarray, thres
     """Each chunk pair's similarity by optimal word alignment. `words` holds every token pair's."""
     similarity = np.zeros((len(first.chunks), len(second.chunks)))
     # Most chunk pairs have no similar words, and need no assignment.
-    left, right = ({token: chunk for chunk, core in enumerate(side.cores) for token in core} for side in (first, second))
-    for x, y in {(left[i], right[j]) for i, j in np.argwhere(words >= threshold).tolist() if i in left and j in right}:
+    left, right = (
+        {token: chunk for chunk, core in enumerate(side.cores) for token in core} for side in (first, second)
+    )
+    for x, y in {
+        (left[i], right[j]) for i, j in np.argwhere(words >= threshold).tolist() if i in left and j in right
+    }:
         similarity[x, y] = optimal_score(words[first.cores[x]][:, second.cores[y]], threshold)
     return similarity
 
@@ -60,5 +67,7 @@ def acronyms(first: Chunked, second: Chunked) -> np.ndarray:
     for short, long, view in ((first, second, found), (second, first, found.T)):
         for x, core in enumerate(short.cores):
             if len(core) == 1 and (word := short.sentence.words[core[0]]).isupper():
-                view[x] |= [is_acronym(word, [long.sentence.words[token] for token in other]) for other in long.cores]
+                view[x] |= [
+                    is_acronym(word, [long.sentence.words[token] for token in other]) for other in long.cores
+                ]
     return found

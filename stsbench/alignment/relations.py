@@ -69,8 +69,20 @@ class _Rules:
         for x, y in optimal_links(base, 0.4):
             best[x + 1, y + 1] = 1
         neighbours = best[:-2, :-2] + best[2:, 2:]
-        alike = np.array([[(a.word_class == b.word_class) * P["pos"] - P["pos"] * 0.7 + P["kind"] * bool(a.kinds & b.kinds) for b in self.right] for a in self.left])
-        spoken = np.outer([bool(core.tokens) for core in self.left], [bool(core.tokens) for core in self.right])
+        alike = np.array(
+            [
+                [
+                    (a.word_class == b.word_class) * P["pos"]
+                    - P["pos"] * 0.7
+                    + P["kind"] * bool(a.kinds & b.kinds)
+                    for b in self.right
+                ]
+                for a in self.left
+            ]
+        )
+        spoken = np.outer(
+            [bool(core.tokens) for core in self.left], [bool(core.tokens) for core in self.right]
+        )
         return (base + P["near"] * neighbours + alike) * spoken
 
     def label(self, x: int, y: int) -> tuple[str, int]:
@@ -112,17 +124,37 @@ def _cores(side: Chunked) -> list[_Core]:
         kinds = {_KINDS.get(s.entities[token][2:]) for token in tokens} | {"number" if numbers else None}
         negated = any(s.lemmas[token] in _NEGATIONS for token in chunk)
         nouns = [token for token in tokens if s.classes[token] == "noun"]
-        cores.append(_Core(tokens, nouns, numbers, frozenset(filter(None, kinds)), negated, s.classes[tokens[-1]] if tokens else ""))
+        cores.append(
+            _Core(
+                tokens,
+                nouns,
+                numbers,
+                frozenset(filter(None, kinds)),
+                negated,
+                s.classes[tokens[-1]] if tokens else "",
+            )
+        )
     return cores
 
 
 def _same_root(first: Sentence, second: Sentence) -> np.ndarray:
     """The token pairs with one stem, one root in WordNet, or one slip of the keys between them."""
-    left, right = ([_roots(word, lemma) for word, lemma in zip(s.lowered, s.lemmas, strict=True)] for s in (first, second))
+    left, right = (
+        [_roots(word, lemma) for word, lemma in zip(s.lowered, s.lemmas, strict=True)]
+        for s in (first, second)
+    )
     same = np.zeros((len(left), len(right)), dtype=bool)
     for i, (word, stem, derived, known) in enumerate(left):
         for j, (other, other_stem, _, other_known) in enumerate(right):
-            if stem == other_stem or second.lemmas[j] in derived or (not (known and other_known) and min(len(word), len(other)) > 3 and OSA.distance(word, other) == 1):
+            if (
+                stem == other_stem
+                or second.lemmas[j] in derived
+                or (
+                    not (known and other_known)
+                    and min(len(word), len(other)) > 3
+                    and OSA.distance(word, other) == 1
+                )
+            ):
                 same[i, j] = True
     return same
 
@@ -130,4 +162,9 @@ def _same_root(first: Sentence, second: Sentence) -> np.ndarray:
 @lru_cache(maxsize=1 << 15)
 def _roots(word: str, lemma: str) -> tuple[str, str, list[str], bool]:
     word = word.strip(".,") or word
-    return word, stemmer()(word), wordnet().derived(lemma), bool(wordnet().senses(lemma)) or not word.isalpha()
+    return (
+        word,
+        stemmer()(word),
+        wordnet().derived(lemma),
+        bool(wordnet().senses(lemma)) or not word.isalpha(),
+    )

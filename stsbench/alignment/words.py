@@ -62,7 +62,9 @@ class _Cascade:
         for side, (own, other) in sides:
             for name in own.names:
                 runs = _occurrences([own.lowered[token] for token in name], other.lowered)
-                if len(runs) == 1 and own.lowered.count(own.lowered[name[-1]]) == 1:  # context decides repeats
+                if (
+                    len(runs) == 1 and own.lowered.count(own.lowered[name[-1]]) == 1
+                ):  # context decides repeats
                     links = [(x, y)[:: 1 - 2 * side] for x, y in zip(name, runs[0], strict=True)]
                     self._link([(i, j) for i, j in links if self._free(i, j)])
         for side, (own, other) in sides:
@@ -77,25 +79,45 @@ class _Cascade:
 
     def _partial_names(self, name: list[int], other: list[int]) -> None:
         """ "Timothy Doyle" against "Doyle": the shared words, and the rest of a person's name with them."""
-        shared = [(i, j) for i in name for j in other if self.a.lowered[i] == self.b.lowered[j] and i in self.content[0] and self._free(i, j)]
+        shared = [
+            (i, j)
+            for i in name
+            for j in other
+            if self.a.lowered[i] == self.b.lowered[j] and i in self.content[0] and self._free(i, j)
+        ]
         if len(name) == len(other) or len(shared) != min(len(name), len(other)):
             return
         self._link(shared)
         if "PERSON" in (self.a.entities[name[0]][2:], self.b.entities[other[0]][2:]):
             i, j = shared[-1]
-            self._link([(x, j) for x in name if x not in self.taken[0] and self.a.lowered[x] not in self.b.lowered])
-            self._link([(i, y) for y in other if y not in self.taken[1] and self.b.lowered[y] not in self.a.lowered])
+            self._link(
+                [(x, j) for x in name if x not in self.taken[0] and self.a.lowered[x] not in self.b.lowered]
+            )
+            self._link(
+                [(i, y) for y in other if y not in self.taken[1] and self.b.lowered[y] not in self.a.lowered]
+            )
 
     def content_by_dependencies(self) -> None:
         for word_class in _MAIN_CLASSES:
-            candidates = [(i, j) for i, j in self._candidates(content=True) if self.a.classes[i] == self.b.classes[j] == word_class]
-            evidence = {link: sum(map(self.similarity.__getitem__, self._dependency_support(*link))) for link in candidates}
+            candidates = [
+                (i, j)
+                for i, j in self._candidates(content=True)
+                if self.a.classes[i] == self.b.classes[j] == word_class
+            ]
+            evidence = {
+                link: sum(map(self.similarity.__getitem__, self._dependency_support(*link)))
+                for link in candidates
+            }
             self._link_greedily({link: total for link, total in evidence.items() if total})
 
     def content_by_neighbours(self) -> None:
         def evidence(i: int, j: int) -> float:
             near_a, near_b = (
-                [token for token in range(centre - WINDOW, centre + WINDOW + 1) if token != centre and token in content]
+                [
+                    token
+                    for token in range(centre - WINDOW, centre + WINDOW + 1)
+                    if token != centre and token in content
+                ]
                 for centre, content in zip((i, j), self.content, strict=True)
             )
             return sum(self.similarity.get((x, y), 0) for x in near_a for y in near_b)
@@ -107,7 +129,10 @@ class _Cascade:
         ends = {(-1, -1), (len(self.a.words), len(self.b.words))}
         while True:
             evidence = {
-                (i, j): sum(link in self.links or link in ends for link in [*self._dependency_support(i, j), (i - 1, j - 1), (i + 1, j + 1)])
+                (i, j): sum(
+                    link in self.links or link in ends
+                    for link in [*self._dependency_support(i, j), (i - 1, j - 1), (i + 1, j + 1)]
+                )
                 for i, j in self._candidates(content=False)
             }
             if not any(evidence.values()):
@@ -121,15 +146,26 @@ class _Cascade:
     def _dependency_support(self, i: int, j: int) -> list[Link]:
         """The similar parents and children that two words have under equivalent relations."""
         ours, theirs = self._contexts
-        return [(x, y) for x, role in ours[i] for y, other in theirs[j] if (x, y) in self.similarity and equivalent(role, other)]
+        return [
+            (x, y)
+            for x, role in ours[i]
+            for y, other in theirs[j]
+            if (x, y) in self.similarity and equivalent(role, other)
+        ]
 
     def _candidates(self, content: bool) -> list[Link]:
         left, right = self.taken
-        return [(i, j) for i, j in self.similarity if i not in left and j not in right and (i in self.content[0]) == content]
+        return [
+            (i, j)
+            for i, j in self.similarity
+            if i not in left and j not in right and (i in self.content[0]) == content
+        ]
 
     def _link_greedily(self, evidence: dict[Link, float]) -> None:
         def rank(link: Link) -> tuple[float, int]:
-            return -(WORD_WEIGHT * self.similarity[link] + (1 - WORD_WEIGHT) * evidence[link]), abs(link[0] - link[1])
+            return -(WORD_WEIGHT * self.similarity[link] + (1 - WORD_WEIGHT) * evidence[link]), abs(
+                link[0] - link[1]
+            )
 
         for link in sorted(evidence, key=rank):
             if self._free(*link):
@@ -152,4 +188,8 @@ class _Cascade:
 
 
 def _occurrences(words: list[str], among: list[str]) -> list[range]:
-    return [range(start, start + len(words)) for start, word in enumerate(among) if word == words[0] and among[start : start + len(words)] == words]
+    return [
+        range(start, start + len(words))
+        for start, word in enumerate(among)
+        if word == words[0] and among[start : start + len(words)] == words
+    ]

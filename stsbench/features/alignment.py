@@ -23,7 +23,9 @@ class Alignment(Feature):
         for first, second in batch.sentences:
             links = self.links(first, second)
             left, right = set(first.meaningful), set(second.meaningful)
-            aligned = len(left.intersection(i for i, _ in links)) + len(right.intersection(j for _, j in links))
+            aligned = len(left.intersection(i for i, _ in links)) + len(
+                right.intersection(j for _, j in links)
+            )
             shares.append(aligned / (len(left) + len(right)))
         return shares
 

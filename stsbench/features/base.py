@@ -7,7 +7,7 @@ from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
 
-from stsbench.config.schema import Preprocess, Settings
+from stsbench.config.schema import Device, Preprocess, Settings
 from stsbench.text.annotate import Depth, annotate
 from stsbench.text.pieces import Pair
 from stsbench.text.preprocess import preprocess
@@ -19,8 +19,15 @@ T = TypeVar("T")
 class Batch:
     """Pairs of normalised texts, none empty or longer than 1,000 characters."""
 
-    def __init__(self, pairs: Sequence[Pair], settings: Preprocess, depth: Depth | None, annotations: dict[str, Sentence] | None = None) -> None:
-        self.pairs = pairs
+    def __init__(
+        self,
+        pairs: Sequence[Pair],
+        settings: Preprocess,
+        depth: Depth | None,
+        device: Device = "cpu",
+        annotations: dict[str, Sentence] | None = None,
+    ) -> None:
+        self.pairs, self.device = pairs, device
         self._settings, self._depth, self._annotations = settings, depth, annotations
         self._shared: dict[Hashable, Any] = {}
 
@@ -28,7 +35,9 @@ class Batch:
     def sentences(self) -> list[tuple[Sentence, Sentence]]:
         """The pairs, annotated as deep as the features' `depth` asks."""
         texts = (text for pair in self.pairs for text in pair)
-        known = self._annotations or preprocess(texts, self._settings, partial(annotate, depth=self._depth or "tags"))
+        known = self._annotations or preprocess(
+            texts, self._settings, partial(annotate, depth=self._depth or "tags")
+        )
         return [(known[first], known[second]) for first, second in self.pairs]
 
     def shared(self, compute: Callable[..., T], *settings: Hashable) -> T:
@@ -75,7 +84,9 @@ class Feature(Settings):
         return None
 
     def values(self, batch: Batch) -> np.ndarray:
-        return np.asarray(self.compute(batch), dtype=np.float64).reshape(len(batch.pairs), len(self.columns()))
+        return np.asarray(self.compute(batch), dtype=np.float64).reshape(
+            len(batch.pairs), len(self.columns())
+        )
 
 
 def dice(first: set[Any], second: set[Any]) -> float:

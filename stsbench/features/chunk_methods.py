@@ -27,7 +27,9 @@ class OptimalChunkAlignment(_ChunkFeature):
 
     def compute(self, batch: Batch) -> list[float]:
         scores = []
-        for pair, words in zip(batch.shared(chunks_in), batch.shared(similarities_in, self.words), strict=True):
+        for pair, words in zip(
+            batch.shared(chunks_in), batch.shared(similarities_in, self.words), strict=True
+        ):
             similarity = np.maximum(chunk_similarities(*pair, words, self.word_threshold), same_names(*pair))
             left, right = ([chunk for chunk, core in enumerate(side.cores) if core] for side in pair)
             scores.append(optimal_score(similarity[left][:, right], self.chunk_threshold))
@@ -38,7 +40,10 @@ class ChunkRelationScore(_ChunkFeature):
     """The mean score of the chunk relations, unaligned chunks included, over 5 (DTSim group 4)."""
 
     def compute(self, batch: Batch) -> list[float]:
-        return [sum(link.score for link in links) / (5 * len(links)) for links in batch.shared(chunk_links_in, self.words)]
+        return [
+            sum(link.score for link in links) / (5 * len(links))
+            for links in batch.shared(chunk_links_in, self.words)
+        ]
 
 
 class ChunkRelationShares(_ChunkFeature):
@@ -57,5 +62,7 @@ def chunks_in(batch: Batch) -> list[tuple[Chunked, Chunked]]:
 
 
 def chunk_links_in(batch: Batch, model: WordModel) -> list[list[ChunkLink]]:
-    parts = zip(batch.shared(chunks_in), batch.shared(similarities_in, model), batch.shared(relations_in), strict=True)
+    parts = zip(
+        batch.shared(chunks_in), batch.shared(similarities_in, model), batch.shared(relations_in), strict=True
+    )
     return [relate_chunks(*pair, words, known) for pair, words, known in parts]

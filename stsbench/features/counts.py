@@ -30,4 +30,6 @@ class ModifierPresence(Feature):
         return ["adjective1", "adverb1", "adjective2", "adverb2"]
 
     def compute(self, batch: Batch) -> list[list[bool]]:
-        return [[kind in s.classes for s in pair for kind in ("adjective", "adverb")] for pair in batch.sentences]
+        return [
+            [kind in s.classes for s in pair for kind in ("adjective", "adverb")] for pair in batch.sentences
+        ]

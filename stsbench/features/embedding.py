@@ -28,8 +28,13 @@ class Embedding(Feature, VectorSettings):
         vectors = _vectors(self)
         sentences = [[s.lemmas[token] for token in s.meaningful] for pair in batch.sentences for s in pair]
         # A hyphenated word without a vector is the sum of its parts.
-        sentences = [[part for lemma in lemmas for part in self._parts(lemma, vectors)] for lemmas in sentences]
-        places = {lemma: place for place, lemma in enumerate(dict.fromkeys(lemma for lemmas in sentences for lemma in lemmas))}
+        sentences = [
+            [part for lemma in lemmas for part in self._parts(lemma, vectors)] for lemmas in sentences
+        ]
+        places = {
+            lemma: place
+            for place, lemma in enumerate(dict.fromkeys(lemma for lemmas in sentences for lemma in lemmas))
+        }
         rows = [vectors.find(lemma, lemma.title(), lemma.upper()) for lemma in places]
         table = vectors.matrix(rows)
         for (lemma, place), row in zip(places.items(), rows, strict=True):
@@ -51,7 +56,9 @@ class ResultantVectors(Feature):
 
     depth = "tags"
 
-    models: dict[str, VectorSettings] = Field({"word2vec": WORD2VEC, "glove": GLOVE, "lsa": LSA}, min_length=1)
+    models: dict[str, VectorSettings] = Field(
+        {"word2vec": WORD2VEC, "glove": GLOVE, "lsa": LSA}, min_length=1
+    )
 
     def columns(self) -> list[str]:
         return list(self.models)

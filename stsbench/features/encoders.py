@@ -7,18 +7,19 @@ from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 from threading import Lock
-from typing import ClassVar, Literal, Self
+from typing import ClassVar, Literal
 
 import numpy as np
-from pydantic import PositiveFloat, PositiveInt, PrivateAttr
+from pydantic import PositiveFloat, PositiveInt
 
+from stsbench.config.schema import Device
 from stsbench.errors import UserError
 from stsbench.features.base import Batch, Feature, Matches
 from stsbench.features.tuned import WEIGHTS, TunedFeature
 from stsbench.neural import scoring
 from stsbench.neural.checkpoint import Arrays, Checkpoint, load_checkpoint, model_folder
 from stsbench.neural.matches import match_words
-from stsbench.neural.runtime import Device, Encoder, load_tokenizer, read_weights
+from stsbench.neural.runtime import Encoder, load_tokenizer, read_weights
 from stsbench.neural.settings import Tuning
 from stsbench.neural.tokens import Ids, both_orders, fitting_ids
 from stsbench.neural.unreadable import blend_unreadable
@@ -31,7 +32,7 @@ _loading = Lock()
 
 
 @lru_cache(maxsize=4)
-def _encoder(base: str, model_type: str, weights: Path | None, device: Device, _written: int | None) -> Encoder:
+def _encoder(base: str, model_type: str, weights: Path | None, device: Device, _written: int) -> Encoder:
     return Encoder(base, model_type, weights, device)
 
 
@@ -40,18 +41,12 @@ class EncoderFeature(Feature):
     model_type: ClassVar[str] = "bert"
 
     base: Source = "all-MiniLM-L6-v2"
-    _device: Device = PrivateAttr("cpu")
 
     def sources(self) -> list[str]:
         return [self.base]
 
-    def on(self, device: Device) -> Self:
-        copy = self.model_copy()
-        copy._device = device
-        return copy
-
     def compute(self, batch: Batch) -> np.ndarray:
-        encoder = self.encoder()
+        encoder = self.encoder(batch.device)
         ids = fitting_ids(encoder.tokenizer, batch.pairs)
         similarity = ids.average(self._score(encoder, ids.pairs)[:, None])[:, 0]
         return blend_unreadable(batch.pairs, similarity)
@@ -59,12 +54,12 @@ class EncoderFeature(Feature):
     def matches(self, batch: Batch) -> list[Matches] | None:
         method = "nearest token vectors (approximate: the score does not rest on single links)"
         words = [(_WORD.findall(first), _WORD.findall(second)) for first, second in batch.pairs]
-        return [Matches(a, b, match_words(self.encoder(), a, b), method) for a, b in words]
+        return [Matches(a, b, match_words(self.encoder(batch.device), a, b), method) for a, b in words]
 
-    def encoder(self) -> Encoder:
-        weights = self.weights if isinstance(self, TunedFeature) else None
+    def encoder(self, device: Device) -> Encoder:
+        weights, written = (self.weights, self._written) if isinstance(self, TunedFeature) else (None, 0)
         with _loading:
-            return _encoder(self.base, self.model_type, weights, self._device, weights and weights.stat().st_mtime_ns)
+            return _encoder(self.base, self.model_type, weights, device, written)
 
     @abstractmethod
     def _score(self, encoder: Encoder, pairs: list[tuple[Ids, Ids]]) -> np.ndarray: ...
@@ -85,7 +80,9 @@ class _TunedEncoder(EncoderFeature, TunedFeature, Tuning):
 
     def fit(self, pairs: Sequence[Pair], gold: np.ndarray, checkpoint: Path) -> Arrays:
         if not find_spec("torch"):
-            raise UserError("Fine-tuning needs PyTorch. In the stsbench checkout, run: pip install '.[train]' (the extra stsbench[train])")
+            raise UserError(
+                "Fine-tuning needs PyTorch. In the stsbench checkout, run: pip install '.[train]' (the extra stsbench[train])"
+            )
         base, start = load_checkpoint(self.base, self.model_type), self.starting_weights()
         ids = fitting_ids(load_tokenizer(model_folder(self.base)), pairs)
         weights = read_weights(start) if start else {}
@@ -94,7 +91,9 @@ class _TunedEncoder(EncoderFeature, TunedFeature, Tuning):
         return self._fit(base, weights, ids.pairs, gold[ids.owners], checkpoint)
 
     @abstractmethod
-    def _fit(self, base: Checkpoint, start: Arrays, ids: list[tuple[Ids, Ids]], gold: np.ndarray, checkpoint: Path) -> Arrays: ...
+    def _fit(
+        self, base: Checkpoint, start: Arrays, ids: list[tuple[Ids, Ids]], gold: np.ndarray, checkpoint: Path
+    ) -> Arrays: ...
 
 
 class BiEncoder(_TunedEncoder):
@@ -107,10 +106,14 @@ class BiEncoder(_TunedEncoder):
     def _score(self, encoder: Encoder, pairs: list[tuple[Ids, Ids]]) -> np.ndarray:
         return scoring.bi_encode(encoder, pairs)
 
-    def _fit(self, base: Checkpoint, start: Arrays, ids: list[tuple[Ids, Ids]], gold: np.ndarray, checkpoint: Path) -> Arrays:
+    def _fit(
+        self, base: Checkpoint, start: Arrays, ids: list[tuple[Ids, Ids]], gold: np.ndarray, checkpoint: Path
+    ) -> Arrays:
         from stsbench.neural.training.fit import fit_bi_encoder, new_adapter
 
-        return fit_bi_encoder(base, start or new_adapter(base, self.rank, self.seed), ids, gold, self, checkpoint)
+        return fit_bi_encoder(
+            base, start or new_adapter(base, self.rank, self.seed), ids, gold, self, checkpoint
+        )
 
 
 class CrossEncoder(_TunedEncoder):
@@ -119,7 +122,7 @@ class CrossEncoder(_TunedEncoder):
     model_type = "deberta-v2"
 
     base: Source = "nli-deberta-v3-small"
-    epochs: PositiveInt = 2
+    epochs: PositiveInt = 4
     learning_rate: PositiveFloat = 6e-5
 
     def matches(self, batch: Batch) -> None:
@@ -128,7 +131,9 @@ class CrossEncoder(_TunedEncoder):
     def _score(self, encoder: Encoder, pairs: list[tuple[Ids, Ids]]) -> np.ndarray:
         return scoring.cross_encode(encoder, pairs)
 
-    def _fit(self, base: Checkpoint, start: Arrays, ids: list[tuple[Ids, Ids]], gold: np.ndarray, checkpoint: Path) -> Arrays:
+    def _fit(
+        self, base: Checkpoint, start: Arrays, ids: list[tuple[Ids, Ids]], gold: np.ndarray, checkpoint: Path
+    ) -> Arrays:
         from stsbench.neural.training.fit import fit_cross_encoder
 
         return fit_cross_encoder(base, start, [both_orders(*pair) for pair in ids], gold, self, checkpoint)

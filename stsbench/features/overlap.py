@@ -87,6 +87,9 @@ class OverlapAndBleu(Feature):
             unigram = (same.any(1).sum() + same.any(0).sum()) / sum(same.shape)
             left, right = _lemmas(a), _lemmas(b)
             # Neither sentence is the reference, so BLEU is the mean of both directions.
-            both = sum(bleu.sentence_score(" ".join(x), [" ".join(y)]).score for x, y in ((left, right), (right, left)))
+            both = sum(
+                bleu.sentence_score(" ".join(x), [" ".join(y)]).score
+                for x, y in ((left, right), (right, left))
+            )
             rows.append([unigram, dice(ngrams(left, 2), ngrams(right, 2)), both / 200])
         return rows

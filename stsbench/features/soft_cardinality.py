@@ -34,7 +34,10 @@ class SoftCardinality(Feature):
         return self
 
     def compute(self, batch: Batch) -> list[float]:
-        return [self._measure(*({s.lowered[token] for token in s.meaningful} for s in pair)) for pair in batch.sentences]
+        return [
+            self._measure(*({s.lowered[token] for token in s.meaningful} for s in pair))
+            for pair in batch.sentences
+        ]
 
     def _measure(self, first: set[str], second: set[str]) -> float:
         words = sorted(first | second)

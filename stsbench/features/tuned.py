@@ -18,6 +18,7 @@ SEEN = "seen.npz"
 
 class TunedFeature(Feature):
     _weights: Path | None = PrivateAttr(None)
+    _written: int = PrivateAttr(0)  # tells one file from a later one at the same path
 
     @property
     def weights(self) -> Path | None:
@@ -26,7 +27,7 @@ class TunedFeature(Feature):
 
     def with_weights(self, weights: Path) -> Self:
         copy = self.model_copy()
-        copy._weights = weights
+        copy._weights, copy._written = weights, weights.stat().st_mtime_ns
         return copy
 
     def starting_weights(self) -> Path | None:

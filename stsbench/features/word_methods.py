@@ -7,7 +7,16 @@ from pydantic import Field
 
 from stsbench.alignment.optimal import optimal_links, optimal_score
 from stsbench.features.base import Batch, Feature, Matches
-from stsbench.features.word_models import GLOVE, LSA, PPDB, WORD2VEC, OneModelFeature, content_similarities_in, relations_in, similarities_in
+from stsbench.features.word_models import (
+    GLOVE,
+    LSA,
+    PPDB,
+    WORD2VEC,
+    OneModelFeature,
+    content_similarities_in,
+    relations_in,
+    similarities_in,
+)
 from stsbench.lexical.similarity import WordModel, source_of
 from stsbench.text.sentence import Sentence
 
@@ -17,7 +26,9 @@ _CLASSES = ["noun", "verb", "adjective", "adverb", "other"]
 class _EveryModelFeature(Feature):
     depth = "tags"
 
-    models: dict[str, WordModel] = Field({"word2vec": WORD2VEC, "glove": GLOVE, "lsa": LSA, "ppdb": PPDB}, min_length=1)
+    models: dict[str, WordModel] = Field(
+        {"word2vec": WORD2VEC, "glove": GLOVE, "lsa": LSA, "ppdb": PPDB}, min_length=1
+    )
 
     def columns(self) -> list[str]:
         return list(self.models)
@@ -27,7 +38,9 @@ class _EveryModelFeature(Feature):
 
     def _tables(self, batch: Batch) -> Iterator[tuple[np.ndarray, ...]]:
         """For each pair, its content words' similarities under each model."""
-        return zip(*(batch.shared(content_similarities_in, model) for model in self.models.values()), strict=True)
+        return zip(
+            *(batch.shared(content_similarities_in, model) for model in self.models.values()), strict=True
+        )
 
 
 class OptimalWordAlignment(_EveryModelFeature):
@@ -41,7 +54,12 @@ class OptimalWordAlignment(_EveryModelFeature):
     def matches(self, batch: Batch) -> list[Matches]:
         method = f"optimal alignment of content words ({next(iter(self.models))})"
         return [
-            Matches(a.words, b.words, [(a.meaningful[i], b.meaningful[j]) for i, j in optimal_links(tables[0], self.threshold)], method)
+            Matches(
+                a.words,
+                b.words,
+                [(a.meaningful[i], b.meaningful[j]) for i, j in optimal_links(tables[0], self.threshold)],
+                method,
+            )
             for (a, b), tables in zip(batch.sentences, self._tables(batch), strict=True)
         ]
 
@@ -55,7 +73,10 @@ class SimilarityMatrix(_EveryModelFeature):
         rows = []
         for pair, tables in zip(batch.sentences, self._tables(batch), strict=True):
             # The vectors are binary, so a repeated word counts once.
-            left, right = (list({s.lemmas[token]: place for place, token in enumerate(s.meaningful)}.values()) for s in pair)
+            left, right = (
+                list({s.lemmas[token]: place for place, token in enumerate(s.meaningful)}.values())
+                for s in pair
+            )
             weights = np.array(tables)[:, left][:, :, right]
             rows.append((weights * (weights >= self.threshold)).sum((1, 2)) / np.sqrt(len(left) * len(right)))
         return rows

@@ -3,7 +3,16 @@
 import numpy as np
 
 from stsbench.features.base import Batch, Feature
-from stsbench.lexical.similarity import PpdbSettings, Relations, Word, WordModel, relations, source_of, word_similarity, words_of
+from stsbench.lexical.similarity import (
+    PpdbSettings,
+    Relations,
+    Word,
+    WordModel,
+    relations,
+    source_of,
+    word_similarity,
+    words_of,
+)
 from stsbench.lexical.vectors import VectorSettings
 
 WORD2VEC = VectorSettings(vectors="word2vec_sample")
@@ -34,9 +43,14 @@ def relations_in(batch: Batch) -> list[Relations]:
 def similarities_in(batch: Batch, model: WordModel) -> list[np.ndarray]:
     """For each pair, the similarity of every token to every token."""
     similarity = word_similarity(model)
-    return [similarity.matrix(*words, known) for words, known in zip(batch.shared(words_in), batch.shared(relations_in), strict=True)]
+    return [
+        similarity.matrix(*words, known)
+        for words, known in zip(batch.shared(words_in), batch.shared(relations_in), strict=True)
+    ]
 
 
 def content_similarities_in(batch: Batch, model: WordModel) -> list[np.ndarray]:
     tables = batch.shared(similarities_in, model)
-    return [table[a.meaningful][:, b.meaningful] for table, (a, b) in zip(tables, batch.sentences, strict=True)]
+    return [
+        table[a.meaningful][:, b.meaningful] for table, (a, b) in zip(tables, batch.sentences, strict=True)
+    ]

@@ -57,7 +57,9 @@ def _build(path: Path, folder: Path) -> None:
 
 
 def _rules(path: Path) -> Iterator[tuple[str, str, float | None]]:
-    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8", errors="replace") as file:
+    with (gzip.open if path.suffix == ".gz" else open)(
+        path, "rt", encoding="utf-8", errors="replace"
+    ) as file:
         for number, line in enumerate(file, 1):
             if not line.strip():
                 continue

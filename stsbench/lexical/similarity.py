@@ -21,10 +21,16 @@ class PpdbSettings(Settings):
 
 
 def _kind(value: Any) -> str:
-    return "(ppdb)" if isinstance(value, PpdbSettings) or (isinstance(value, dict) and "ppdb" in value) else "(vectors)"
+    return (
+        "(ppdb)"
+        if isinstance(value, PpdbSettings) or (isinstance(value, dict) and "ppdb" in value)
+        else "(vectors)"
+    )
 
 
-WordModel = Annotated[Annotated[VectorSettings, Tag("(vectors)")] | Annotated[PpdbSettings, Tag("(ppdb)")], Discriminator(_kind)]
+WordModel = Annotated[
+    Annotated[VectorSettings, Tag("(vectors)")] | Annotated[PpdbSettings, Tag("(ppdb)")], Discriminator(_kind)
+]
 
 
 def source_of(model: WordModel) -> str:
@@ -56,7 +62,9 @@ class Relations(NamedTuple):
 def relations(first: Sequence[Word], second: Sequence[Word]) -> Relations:
     others = [(_meanings(word), word.lemma) for word in second]
     synonyms = [[not mine.isdisjoint(theirs) for theirs, _ in others] for mine in map(_meanings, first)]
-    antonyms = [[lemma in mine for _, lemma in others] for mine in (wordnet().antonyms(word.lemma) for word in first)]
+    antonyms = [
+        [lemma in mine for _, lemma in others] for mine in (wordnet().antonyms(word.lemma) for word in first)
+    ]
     shape = (len(first), len(second))
     same = np.array(synonyms, dtype=bool).reshape(shape)
     return Relations(same, np.array(antonyms, dtype=bool).reshape(shape) & ~same)
@@ -108,7 +116,10 @@ class _Ppdb:
 
     def similarity(self, first: Sequence[Word], second: Sequence[Word]) -> np.ndarray:
         others = [self._entry(word) for word in second]
-        scores = [[mine.get(other, 0.0) for other in others] for mine in (self._table.of(self._entry(word)) for word in first)]
+        scores = [
+            [mine.get(other, 0.0) for other in others]
+            for mine in (self._table.of(self._entry(word)) for word in first)
+        ]
         return np.array(scores).reshape(len(first), len(second))
 
     def _look_up(self, word: Word) -> str:

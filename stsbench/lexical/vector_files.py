@@ -21,7 +21,9 @@ LSA_WIDTH = 300
 def read_vectors(source: str) -> tuple[dict[str, int], np.ndarray]:
     """Each word's row, and the rows."""
     if source == "wordnet":
-        return build_lsa([" ".join([*gloss["lemmas"], gloss["definition"], *gloss["examples"]]) for gloss in glosses()])
+        return build_lsa(
+            [" ".join([*gloss["lemmas"], gloss["definition"], *gloss["examples"]]) for gloss in glosses()]
+        )
     if source == "en_core_web_lg":
         return _read_spacy(fetch(source) / "vocab")
     return _read_file(source_file(source))
@@ -39,7 +41,9 @@ def build_lsa(documents: list[str], width: int = LSA_WIDTH) -> tuple[dict[str, i
     dictionary.filter_extremes(no_below=3, no_above=1.0, keep_n=None)
     counts = [dictionary.doc2bow(text) for text in texts]
     matrix = corpus2csc(LogEntropyModel(counts)[counts], len(dictionary), np.float32)
-    vectors, _ = stochastic_svd(matrix, width, len(dictionary), extra_dims=50, power_iters=2, dtype=np.float32, random_seed=0)
+    vectors, _ = stochastic_svd(
+        matrix, width, len(dictionary), extra_dims=50, power_iters=2, dtype=np.float32, random_seed=0
+    )
     return dictionary.token2id, vectors
 
 
@@ -49,7 +53,9 @@ def _read_spacy(folder: Path) -> tuple[dict[str, int], np.ndarray]:
 
     rows = srsly.read_msgpack(folder / "key2row")
     keys = {word: get_string_id(word) for word in json.loads((folder / "strings.json").read_bytes())}
-    return {word: rows[key] for word, key in keys.items() if key in rows}, np.load(folder / "vectors", mmap_mode="r")
+    return {word: rows[key] for word, key in keys.items() if key in rows}, np.load(
+        folder / "vectors", mmap_mode="r"
+    )
 
 
 def _read_file(path: Path) -> tuple[dict[str, int], np.ndarray]:
@@ -58,7 +64,10 @@ def _read_file(path: Path) -> tuple[dict[str, int], np.ndarray]:
     from gensim.utils import open as open_compressed
 
     try:
-        with open_compressed(str(path), "rb") as file, tempfile.TemporaryDirectory(dir=cache_folder()) as scratch:
+        with (
+            open_compressed(str(path), "rb") as file,
+            tempfile.TemporaryDirectory(dir=cache_folder()) as scratch,
+        ):
             first, second = file.readline(1 << 20), file.readline(1 << 20)
             header = bool(re.fullmatch(rb"\d+\s\d+\s*", first))
             binary = header and not re.fullmatch(rb"\S+[ \t][-+.\deE \t]+\s*", second)
@@ -67,7 +76,11 @@ def _read_file(path: Path) -> tuple[dict[str, int], np.ndarray]:
                 readable = Path(scratch, "vectors.txt")
                 with readable.open("wb") as copy:
                     copy.writelines(line.replace(b"\t", b" ") for line in chain([first, second], file))
-            vectors = KeyedVectors.load_word2vec_format(str(readable), binary=binary, no_header=not header, unicode_errors="replace")
+            vectors = KeyedVectors.load_word2vec_format(
+                str(readable), binary=binary, no_header=not header, unicode_errors="replace"
+            )
     except (ValueError, EOFError, TypeError, gzip.BadGzipFile) as error:
-        raise UserError(f"{path} is not a word2vec or GloVe file (a word, then its numbers): {error}") from error
+        raise UserError(
+            f"{path} is not a word2vec or GloVe file (a word, then its numbers): {error}"
+        ) from error
     return vectors.key_to_index, vectors.vectors

@@ -33,7 +33,9 @@ class Vectors:
         self._mean = statistics[0] * settings.remove_mean
         self._components = statistics[1 : 1 + settings.remove_components]
         self.width = self._table.shape[1]
-        self._typical_length = float(np.median(np.linalg.norm(self._at(range(min(len(self._table), 5000))), axis=1)))
+        self._typical_length = float(
+            np.median(np.linalg.norm(self._at(range(min(len(self._table), 5000))), axis=1))
+        )
 
     def find(self, *spellings: str) -> int | None:
         """The row of the first spelling that has one."""
@@ -65,7 +67,13 @@ def cosine(first: np.ndarray, second: np.ndarray) -> float:
 
 @lru_cache(maxsize=4)
 def _rows(folder: Path) -> dict[str, int]:
-    return dict(zip(json.loads((folder / "words.json").read_bytes()), np.load(folder / "rows.npy").tolist(), strict=True))
+    return dict(
+        zip(
+            json.loads((folder / "words.json").read_bytes()),
+            np.load(folder / "rows.npy").tolist(),
+            strict=True,
+        )
+    )
 
 
 def _build(source: str, folder: Path) -> None:

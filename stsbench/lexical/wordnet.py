@@ -34,7 +34,12 @@ class WordNet:
 
     def synonyms(self, lemma: str, word_class: str) -> list[str]:
         """The other lemmas of its senses in that class, from the commonest sense on."""
-        return [other for sense in self.senses(lemma, word_class) for other in self.members(sense) if other != lemma]
+        return [
+            other
+            for sense in self.senses(lemma, word_class)
+            for other in self.members(sense)
+            if other != lemma
+        ]
 
     def antonyms(self, lemma: str) -> list[str]:
         return self._antonyms.get(lemma, [])
@@ -78,14 +83,22 @@ def _build(folder: Path) -> None:
                 table[lemma.name().lower()].add(other.name().lower())
                 table[other.name().lower()].add(lemma.name().lower())
     tables = {
-        "senses": {name: [numbers[lemma.synset()] for lemma in reader.lemmas(name)] for name in reader.all_lemma_names()},
+        "senses": {
+            name: [numbers[lemma.synset()] for lemma in reader.lemmas(name)]
+            for name in reader.all_lemma_names()
+        },
         "antonyms": {name: sorted(others) for name, others in antonyms.items()},
         "derived": {name: sorted(others - {name}) for name, others in derived.items()},
         "classes": [_CLASSES[synset.pos()] for synset in synsets],
         "members": [" ".join(synset.lemma_names()).lower() for synset in synsets],
-        "parents": [sorted(numbers[parent] for parent in synset.hypernyms() + synset.instance_hypernyms()) for synset in synsets],
+        "parents": [
+            sorted(numbers[parent] for parent in synset.hypernyms() + synset.instance_hypernyms())
+            for synset in synsets
+        ],
     }
-    texts = [{"lemmas": s.lemma_names(), "definition": s.definition(), "examples": s.examples()} for s in synsets]
+    texts = [
+        {"lemmas": s.lemma_names(), "definition": s.definition(), "examples": s.examples()} for s in synsets
+    ]
     for name, value in (("tables", tables), ("glosses", texts)):
         (folder / f"{name}.json").write_text(json.dumps(value, separators=(",", ":")), encoding="utf-8")
 

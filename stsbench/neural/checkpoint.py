@@ -63,11 +63,18 @@ def load_checkpoint(base: str, model_type: str) -> Checkpoint:
         if config["model_type"] != model_type or config["hidden_act"] != "gelu":
             raise UserError(f"{base} is a {config['model_type']} model; this feature needs {model_type}.")
         stored = load_file(folder / "model.safetensors")
-        arrays = _rename({name.removeprefix("bert.").removeprefix("deberta."): array for name, array in stored.items()}, config)
+        arrays = _rename(
+            {name.removeprefix("bert.").removeprefix("deberta."): array for name, array in stored.items()},
+            config,
+        )
     except (FileNotFoundError, KeyError) as error:
-        raise UserError(f"{base} is not a {model_type} model in Hugging Face's layout: it lacks {error}.") from error
+        raise UserError(
+            f"{base} is not a {model_type} model in Hugging Face's layout: it lacks {error}."
+        ) from error
     arrays = {name: array.astype(np.float32, copy=False) for name, array in arrays.items()}
-    return Checkpoint(arrays, config["num_hidden_layers"], config["num_attention_heads"], config["layer_norm_eps"])
+    return Checkpoint(
+        arrays, config["num_hidden_layers"], config["num_attention_heads"], config["layer_norm_eps"]
+    )
 
 
 def _rename(stored: Arrays, config: dict) -> Arrays:
@@ -78,14 +85,23 @@ def _rename(stored: Arrays, config: dict) -> Arrays:
         for layer in range(config["num_hidden_layers"]):
             prefix = f"encoder.layer.{layer}"
             arrays[f"{layer}.qkv.{kind}"] = np.concatenate(
-                [stored[f"{prefix}.attention.self.{part}{'_proj' * relative}.{kind}"] for part in ("query", "key", "value")]
+                [
+                    stored[f"{prefix}.attention.self.{part}{'_proj' * relative}.{kind}"]
+                    for part in ("query", "key", "value")
+                ]
             )
-            arrays |= {f"{layer}.{ours}.{kind}": stored[f"{prefix}.{theirs}.{kind}"] for ours, theirs in _PARTS.items()}
+            arrays |= {
+                f"{layer}.{ours}.{kind}": stored[f"{prefix}.{theirs}.{kind}"]
+                for ours, theirs in _PARTS.items()
+            }
     if not relative:
         first_segment = stored["embeddings.token_type_embeddings.weight"][0]
         return arrays | {"positions": stored["embeddings.position_embeddings.weight"] + first_segment}
     arrays["distances"] = _distance_table(stored, config)
-    arrays["pooler.weight"], arrays["pooler.bias"] = stored["pooler.dense.weight"], stored["pooler.dense.bias"]
+    arrays["pooler.weight"], arrays["pooler.bias"] = (
+        stored["pooler.dense.weight"],
+        stored["pooler.dense.bias"],
+    )
     # An NLI model's "entailment against the rest" is a good first guess at similarity.
     labels = [config["id2label"][str(row)].lower() for row in range(len(stored["classifier.weight"]))]
     sign = np.array([0.2 if label == "entailment" else -0.1 for label in labels])
@@ -95,10 +111,14 @@ def _rename(stored: Arrays, config: dict) -> Arrays:
 def _distance_table(stored: Arrays, config: dict) -> np.ndarray:
     """DeBERTa's normalised position vector for each distance from -511 to 511. Far ones share log buckets."""
     table = stored["encoder.rel_embeddings.weight"]
-    table = (table - table.mean(1, keepdims=True)) / np.sqrt(table.var(1, keepdims=True) + config["layer_norm_eps"])
+    table = (table - table.mean(1, keepdims=True)) / np.sqrt(
+        table.var(1, keepdims=True) + config["layer_norm_eps"]
+    )
     table = table * stored["encoder.LayerNorm.weight"] + stored["encoder.LayerNorm.bias"]
     buckets, near = config["position_buckets"], config["position_buckets"] // 2
     distance = np.arange(1 - MAX_TOKENS, MAX_TOKENS)
-    far = np.log(np.maximum(abs(distance), near) / near) / np.log((config["max_position_embeddings"] - 1) / near)
+    far = np.log(np.maximum(abs(distance), near) / near) / np.log(
+        (config["max_position_embeddings"] - 1) / near
+    )
     bucket = np.where(abs(distance) <= near, distance, np.sign(distance) * (np.ceil(far * (near - 1)) + near))
     return table[np.clip(bucket.astype(int) + buckets, 0, 2 * buckets - 1)]

@@ -40,8 +40,24 @@ class Editor:
             for token in sentence.content:
                 self._forms[sentence.lemmas[token], sentence.tags[token]] = sentence.lowered[token]
                 self._by_kind[_kind(sentence, token)].append(sentence.words[token])
-        self.keeping = [self.synonym, self.synonym, self.paraphrase, self.passive, self.front, self.respell_number, self.double_negate]
-        self.turning = [self.negate, self.antonym, self.change_number, self.swap_roles, self.rival, self.substitute, self.drop]
+        self.keeping = [
+            self.synonym,
+            self.synonym,
+            self.paraphrase,
+            self.passive,
+            self.front,
+            self.respell_number,
+            self.double_negate,
+        ]
+        self.turning = [
+            self.negate,
+            self.antonym,
+            self.change_number,
+            self.swap_roles,
+            self.rival,
+            self.substitute,
+            self.drop,
+        ]
 
     def edit(self, sentence: Sentence, edits: Sequence[Callable[[Sentence], Changes]], count: int = 1) -> str:
         """The text after up to `count` of `edits`, drawn at random, that touch different words."""
@@ -60,7 +76,10 @@ class Editor:
             return {negations[0]: ""} | ({before: whole} if whole else {})
         for t, tag in enumerate(s.tags):
             if tag == "MD" or (tag in _AUXILIARIES and (s.lemmas[t] == "be" or s.relations[t] == "aux")):
-                return {t: s.words[t] + self.random.choice([" not", " not", " never", "n't" if tag != "MD" else " not"])}
+                return {
+                    t: s.words[t]
+                    + self.random.choice([" not", " not", " never", "n't" if tag != "MD" else " not"])
+                }
             if tag in _AUXILIARIES:
                 helper, lemma = _AUXILIARIES[tag], s.lemmas[t]
                 refusal = self._forms.get((self.random.choice(["fail", "refuse"]), tag))
@@ -75,7 +94,11 @@ class Editor:
         """ "is open" to "is not closed"."""
         opposite, negation = self.antonym(s), self.negate(s)
         predicate = all(s.relations[t] in ("acomp", "ROOT") for t in opposite)
-        return opposite | negation if opposite and negation and predicate and opposite.keys() != negation.keys() else {}
+        return (
+            opposite | negation
+            if opposite and negation and predicate and opposite.keys() != negation.keys()
+            else {}
+        )
 
     def synonym(self, s: Sentence) -> Changes:
         def choices(t: int) -> list[str]:
@@ -87,7 +110,9 @@ class Editor:
     def paraphrase(self, s: Sentence) -> Changes:
         def choices(t: int) -> list[str]:
             close = paraphrases("ppdb").of(s.lemmas[t])
-            return self._inflect(s, t, [lemma for lemma in wordnet().synonyms(s.lemmas[t], s.classes[t]) if lemma in close])
+            return self._inflect(
+                s, t, [lemma for lemma in wordnet().synonyms(s.lemmas[t], s.classes[t]) if lemma in close]
+            )
 
         return self._replace(s, choices) | self._replace(s, choices)
 
@@ -95,7 +120,14 @@ class Editor:
         return self._replace(s, lambda t: [self.random.choice(self._by_kind[_kind(s, t)])])
 
     def rival(self, s: Sentence) -> Changes:
-        found = [(t, word) for t, own in enumerate(s.lowered) for group in _RIVALS if own in group for word in group if word != own]
+        found = [
+            (t, word)
+            for t, own in enumerate(s.lowered)
+            for group in _RIVALS
+            if own in group
+            for word in group
+            if word != own
+        ]
         return dict([self.random.choice(found)]) if found else {}
 
     def change_number(self, s: Sentence) -> Changes:
@@ -104,17 +136,27 @@ class Editor:
                 return []
             if s.words[t].isalpha():
                 return list(NUMBER_WORDS[2:13])
-            return [f"{new:g}" for new in (value + self.random.randint(1, 9), value * 2, value * 10, value // 2)]
+            return [
+                f"{new:g}" for new in (value + self.random.randint(1, 9), value * 2, value * 10, value // 2)
+            ]
 
         return self._replace(s, choices)
 
     def respell_number(self, s: Sentence) -> Changes:
         spellings = {str(value): word for value, word in enumerate(NUMBER_WORDS)}
         spellings |= {word: digits for digits, word in spellings.items()}
-        return {t: spellings[word] for t, word in enumerate(s.lowered) if word in spellings and s.relations[t] == "nummod"}
+        return {
+            t: spellings[word]
+            for t, word in enumerate(s.lowered)
+            if word in spellings and s.relations[t] == "nummod"
+        }
 
     def swap_roles(self, s: Sentence) -> Changes:
-        roles = [t for t, relation in enumerate(s.relations) if relation in ("nsubj", "nsubjpass", "dobj", "pobj", "dative")]
+        roles = [
+            t
+            for t, relation in enumerate(s.relations)
+            if relation in ("nsubj", "nsubjpass", "dobj", "pobj", "dative")
+        ]
         if len(roles) < 2:
             return {}
         first = self.random.choice([0, 0, self.random.randrange(len(roles) - 1)])
@@ -128,21 +170,35 @@ class Editor:
             if not ({"nsubj", "dobj"} <= parts.keys() and participle) or s.lemmas[verb] == "have":
                 continue
             plural = s.tags[parts["dobj"]] in ("NNS", "NNPS")
-            be = {"VBG": "being", "VB": "be", "VBN": "been", "VBD": "were" if plural else "was"}.get(tag, "are" if plural else "is")
+            be = {"VBG": "being", "VB": "be", "VBN": "been", "VBD": "were" if plural else "was"}.get(
+                tag, "are" if plural else "is"
+            )
             doer, done = subtree(s, parts["nsubj"]), subtree(s, parts["dobj"])
             if doer[-1] < verb < done[0]:
-                return _put(doer, _moved(s, done)) | {verb: f"{be} {participle}"} | _put(done, f"by {_moved(s, doer)}")
+                return (
+                    _put(doer, _moved(s, done))
+                    | {verb: f"{be} {participle}"}
+                    | _put(done, f"by {_moved(s, doer)}")
+                )
         return {}
 
     def front(self, s: Sentence) -> Changes:
         """Move a closing phrase or clause to the start."""
-        phrases = [subtree(s, t) for t, relation in enumerate(s.relations) if relation in ("prep", "advcl", "npadvmod") and s.relations[s.heads[t]] == "ROOT"]
+        phrases = [
+            subtree(s, t)
+            for t, relation in enumerate(s.relations)
+            if relation in ("prep", "advcl", "npadvmod") and s.relations[s.heads[t]] == "ROOT"
+        ]
         if not phrases or phrases[-1][0] < 2:
             return {}
         return _put(phrases[-1], "") | {0: f"{span(s, phrases[-1])}, {_moved(s, range(1), recase=False)}"}
 
     def drop(self, s: Sentence) -> Changes:
-        extras = [t for t, relation in enumerate(s.relations) if relation in ("prep", "amod", "advmod", "advcl", "relcl", "conj")]
+        extras = [
+            t
+            for t, relation in enumerate(s.relations)
+            if relation in ("prep", "amod", "advmod", "advcl", "relcl", "conj")
+        ]
         tokens = subtree(s, self.random.choice(extras)) if extras else range(0)
         return _put(tokens, "") if 0 < len(tokens) < len(s.words) - 2 else {}
 

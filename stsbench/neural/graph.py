@@ -45,7 +45,11 @@ class _Builder:
         graph = helper.make_graph(
             self.nodes,
             "encoder",
-            [helper.make_tensor_value_info("words", TensorProto.FLOAT16, ["batch", "length", self.checkpoint.width])],
+            [
+                helper.make_tensor_value_info(
+                    "words", TensorProto.FLOAT16, ["batch", "length", self.checkpoint.width]
+                )
+            ],
             [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs],
             self.constants,
         )
@@ -59,7 +63,9 @@ class _Builder:
             self._index_distances()
         else:
             hidden = self._op("Add", hidden, self._slice(self.arrays["positions"], 0, 0, self.length))
-        hidden = self._op("LayerNormalization", hidden, *self._weights("input_norm"), epsilon=self.checkpoint.epsilon)
+        hidden = self._op(
+            "LayerNormalization", hidden, *self._weights("input_norm"), epsilon=self.checkpoint.epsilon
+        )
         attend = self._attend_relative if self.checkpoint.relative else self._attend
         for layer in range(self.checkpoint.layers):
             qkv = self._op("Split", self._linear(f"{layer}.qkv", hidden), axis=2, outputs=3)
@@ -67,11 +73,15 @@ class _Builder:
             if self.checkpoint.relative and layer == self.checkpoint.layers - 1:
                 hidden, mixed = self._slice(hidden, 1, 0, 1), self._slice(mixed, 1, 0, 1)
             hidden = self._add_layer(f"{layer}.mix", mixed, hidden)
-            hidden = self._add_layer(f"{layer}.contract", self._gelu(self._linear(f"{layer}.expand", hidden)), hidden)
+            hidden = self._add_layer(
+                f"{layer}.contract", self._gelu(self._linear(f"{layer}.expand", hidden)), hidden
+            )
         return hidden
 
     def _attend(self, layer: int, query: str, key: str, value: str) -> str:
-        return self._op("MultiHeadAttention", query, key, value, num_heads=self.checkpoint.heads, domain=_MICROSOFT)
+        return self._op(
+            "MultiHeadAttention", query, key, value, num_heads=self.checkpoint.heads, domain=_MICROSOFT
+        )
 
     def _index_distances(self) -> None:
         """The rows of the distance table that this length uses, and each token pair's place among them."""
@@ -97,7 +107,9 @@ class _Builder:
             scores = self._op("MatMul", by_head, self._slice(positions * scale, 2, self.first, self.last))
             terms.append(self._op("GatherElements", scores, index, axis=3))
         extra = self._op("Add", terms[0], self._op("Transpose", terms[1], perm=[0, 1, 3, 2]))
-        return self._op("MultiHeadAttention", *qkv, "", "", extra, num_heads=heads, scale=float(scale), domain=_MICROSOFT)
+        return self._op(
+            "MultiHeadAttention", *qkv, "", "", extra, num_heads=heads, scale=float(scale), domain=_MICROSOFT
+        )
 
     def _add_layer(self, name: str, values: str, skip: str) -> str:
         inputs = (self._linear(name, values), skip, *self._weights(f"{name}_norm"))
@@ -110,7 +122,9 @@ class _Builder:
         # A few input channels are far larger than the rest. Dividing them down, and their weights up,
         # shares the rounding error between the two (SmoothQuant).
         extremes = self.arrays[f"{name}.range"]
-        smooth = abs(extremes).max(0).clip(1e-2) ** _SMOOTHING / abs(weight).max(0).clip(1e-5) ** (1 - _SMOOTHING)
+        smooth = abs(extremes).max(0).clip(1e-2) ** _SMOOTHING / abs(weight).max(0).clip(1e-5) ** (
+            1 - _SMOOTHING
+        )
         low, high = min((extremes[0] / smooth).min(), 0), max((extremes[1] / smooth).max(), 1e-5)
         step = np.float32((high - low) / 255)
         zero = np.uint8(round(-low / step))
@@ -118,7 +132,9 @@ class _Builder:
         steps = abs(weight).max(1).clip(1e-8) / WEIGHT_LIMIT
         rounded = np.rint(weight.T / steps).astype(np.int8)
         values = self._op("QuantizeLinear", self._op("Mul", values, 1 / smooth), step, zero)
-        return self._op("MatMulIntegerToFloat", values, rounded, step, steps, zero, "", bias, domain=_MICROSOFT)
+        return self._op(
+            "MatMulIntegerToFloat", values, rounded, step, steps, zero, "", bias, domain=_MICROSOFT
+        )
 
     def _gelu(self, values: str) -> str:
         return self._op("Gelu", values, domain=_MICROSOFT)

@@ -45,7 +45,9 @@ def neighbours(texts: Sequence[str], vectors: np.ndarray, count: int, seed: int)
     return [(texts[first], texts[second]) for first, second in islice(found, count)]
 
 
-def minimal_pairs(editor: Editor, sentences: dict[str, Sentence], paraphrases: Sequence[Pair], count: int) -> list[Pair]:
+def minimal_pairs(
+    editor: Editor, sentences: dict[str, Sentence], paraphrases: Sequence[Pair], count: int
+) -> list[Pair]:
     """Sentences against edits of themselves, or of a paraphrase, so that overlap alone does not tell."""
     texts = list(sentences)
 
@@ -67,9 +69,15 @@ def verb_phrases(sentences: dict[str, Sentence]) -> Iterator[str]:
     """Phrases such as "paint the old fence", for questions to be made of."""
     for s in sentences.values():
         for verb, kind in enumerate(s.classes):
-            objects = [child for child in s.children[verb] if s.relations[child] == "dobj" and s.classes[child] == "noun"]
+            objects = [
+                child
+                for child in s.children[verb]
+                if s.relations[child] == "dobj" and s.classes[child] == "noun"
+            ]
             if kind == "verb" and objects and objects[0] > verb and s.lemmas[verb] not in ("have", "be"):
-                extras = [child for child in s.children[verb] if s.relations[child] == "prep" and child > verb]
+                extras = [
+                    child for child in s.children[verb] if s.relations[child] == "prep" and child > verb
+                ]
                 end = subtree(s, max(objects + extras[:1])).stop
                 if end - verb <= 10:
                     yield f"{s.lemmas[verb]} {span(s, range(verb + 1, end))}"

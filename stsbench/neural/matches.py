@@ -19,7 +19,9 @@ def _word_vectors(encoder: Encoder, words: list[str]) -> np.ndarray:
     """The mean of each word's pieces. A word that the encoder cannot read has zeros, and no partner."""
     encoding = encoder.tokenizer.encode(words, is_pretokenized=True)
     unknown = encoder.tokenizer.token_to_id("[UNK]")
-    windows = [encoding.ids[start : start + TEXT_TOKENS] for start in range(0, len(encoding.ids), TEXT_TOKENS)]
+    windows = [
+        encoding.ids[start : start + TEXT_TOKENS] for start in range(0, len(encoding.ids), TEXT_TOKENS)
+    ]
     tokens = np.concatenate([outputs[1][0] for window in windows for _, outputs in encoder.run([window])])
     vectors = np.zeros((len(words), tokens.shape[1]))
     for vector, word, token in zip(tokens, encoding.word_ids, encoding.ids, strict=True):

@@ -1,10 +1,11 @@
 """Run an encoder on onnxruntime. Its graph is built on first use, and cached."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from safetensors import SafetensorError
@@ -12,13 +13,12 @@ from safetensors.numpy import load_file, save_file
 from tokenizers import Tokenizer
 
 from stsbench import progress
+from stsbench.config.schema import Device
 from stsbench.errors import UserError
 from stsbench.folders import cache_folder
 from stsbench.neural.checkpoint import Arrays, load_checkpoint, model_folder
 from stsbench.resources.sources import source_digest
 from stsbench.storage import cached_folder, digest, file_digest
-
-Device = Literal["cpu", "cuda"]
 
 _VERSION = 1
 # On a CPU, a batch's activations should stay in the core's own cache.
@@ -30,7 +30,9 @@ class Encoder:
         int8 = device == "cpu"
         key = digest(_VERSION, source_digest(base), weights and file_digest(weights), int8)
         providers = providers_for(device)
-        folder = cached_folder(cache_folder() / "encoders" / key, lambda new: _prepare(base, model_type, weights, int8, new))
+        folder = cached_folder(
+            cache_folder() / "encoders" / key, lambda new: _prepare(base, model_type, weights, int8, new)
+        )
         self.tokenizer = load_tokenizer(folder)
         self.head = load_file(folder / "head.safetensors")
         self._words = np.load(folder / "words.npy", mmap_mode="r").view(np.ndarray)
@@ -51,6 +53,7 @@ class Encoder:
 
 
 def load_tokenizer(folder: Path) -> Tokenizer:
+    os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")  # --jobs decides how many cores work
     tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
     tokenizer.no_padding()
     tokenizer.no_truncation()
@@ -92,7 +95,9 @@ def _session(graph: Path, providers: list[str]) -> Any:
     settings = [{"use_tf32": "0"} if name.startswith("CUDA") else {} for name in providers]
     session = onnxruntime.InferenceSession(graph, options, providers, settings)
     if providers[0] not in session.get_providers():  # onnxruntime falls back to the CPU by itself
-        raise UserError("onnxruntime could not start its CUDA provider. Check the driver with nvidia-smi, or use --device cpu.")
+        raise UserError(
+            "onnxruntime could not start its CUDA provider. Check the driver with nvidia-smi, or use --device cpu."
+        )
     return session
 
 

@@ -19,31 +19,39 @@ def cross_encode(encoder: Encoder, pairs: Sequence[tuple[Ids, Ids]]) -> np.ndarr
     return _sigmoid(logits).reshape(-1, 2).mean(1)
 
 
+def sentence_vectors(encoder: Encoder, sequences: Sequence[Ids]) -> np.ndarray:
+    encoded = _Encoded(encoder, sequences)
+    return encoded.means[encoded.rows]
+
+
 def cosines(encoder: Encoder, pairs: Sequence[tuple[Ids, Ids]]) -> np.ndarray:
-    encoded = _Encoded(encoder, pairs)
-    return (encoded.means[encoded.rows[:, 0]] * encoded.means[encoded.rows[:, 1]]).sum(1)
+    vectors = sentence_vectors(encoder, [ids for pair in pairs for ids in pair])
+    return (vectors[::2] * vectors[1::2]).sum(1)
 
 
 def bi_encode(encoder: Encoder, pairs: Sequence[tuple[Ids, Ids]]) -> np.ndarray:
     """Encode each distinct sentence once, then let the head compare their tokens."""
-    encoded = _Encoded(encoder, pairs)
+    encoded = _Encoded(encoder, [ids for pair in pairs for ids in pair])
     # The head is symmetric, so the shorter sentence may go first. Like lengths then need little padding.
-    rows = np.take_along_axis(encoded.rows, encoded.lengths[encoded.rows].argsort(1), 1)
+    rows = encoded.rows.reshape(-1, 2)
+    rows = np.take_along_axis(rows, encoded.lengths[rows].argsort(1), 1)
     longest = encoded.lengths[rows[:, 1]]
     order = np.argsort(-longest)
     logits = np.zeros(len(pairs))
     while len(order):
         batch, order = np.split(order, [max(1, _HEAD_TOKENS // longest[order[0]])])
-        logits[batch] = head.compare(np, encoder.head, encoded.side(rows[batch, 0]), encoded.side(rows[batch, 1]))
+        logits[batch] = head.compare(
+            np, encoder.head, encoded.side(rows[batch, 0]), encoded.side(rows[batch, 1])
+        )
     return _sigmoid(logits)
 
 
 class _Encoded:
-    """The outputs for the distinct sentences of some pairs. All their tokens lie end to end."""
+    """The outputs for the distinct ones of some sentences. All their tokens lie end to end."""
 
-    def __init__(self, encoder: Encoder, pairs: Sequence[tuple[Ids, Ids]]) -> None:
+    def __init__(self, encoder: Encoder, sequences: Sequence[Ids]) -> None:
         distinct: dict[tuple[int, ...], int] = {}
-        self.rows = np.array([[distinct.setdefault(tuple(ids), len(distinct)) for ids in pair] for pair in pairs])
+        self.rows = np.array([distinct.setdefault(tuple(ids), len(distinct)) for ids in sequences])
         self.lengths = np.array([len(ids) for ids in distinct])
         batches, outputs = zip(*encoder.run(list(distinct)), strict=True)
         order = np.concatenate(batches)
@@ -51,7 +59,9 @@ class _Encoded:
         self.means = np.concatenate(means)[order.argsort()]
         self._starts = (self.lengths[order].cumsum() - self.lengths[order])[order.argsort()]
         if encoder.head:
-            self._tokens, self._salience = (np.concatenate([part.reshape(-1, *part.shape[2:]) for part in parts]) for parts in by_token)
+            self._tokens, self._salience = (
+                np.concatenate([part.reshape(-1, *part.shape[2:]) for part in parts]) for parts in by_token
+            )
 
     def side(self, rows: np.ndarray) -> head.Side:
         lengths = self.lengths[rows, None]

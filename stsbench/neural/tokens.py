@@ -15,7 +15,10 @@ TEXT_TOKENS = 250  # two texts and their markers fit in 512 positions
 def token_ids(tokenizer: Tokenizer, texts: Sequence[str]) -> dict[str, Ids]:
     """The ids of each distinct text, between its start and end markers."""
     distinct = list(dict.fromkeys(texts))
-    return {text: encoding.ids for text, encoding in zip(distinct, tokenizer.encode_batch_fast(distinct), strict=True)}
+    return {
+        text: encoding.ids
+        for text, encoding in zip(distinct, tokenizer.encode_batch_fast(distinct), strict=True)
+    }
 
 
 def both_orders(first: Ids, second: Ids) -> tuple[Ids, Ids]:

@@ -22,11 +22,17 @@ def blend_unreadable(pairs: Sequence[Pair], similarity: np.ndarray) -> np.ndarra
     """Replace each similarity, by the unreadable share of its pair, with the overlap of those parts."""
     blended = similarity.astype(np.float64)
     for row, pair in enumerate(pairs):
-        if all(text.isascii() and (len(text) <= _LONGEST_WORD or max(map(len, text.split())) <= _LONGEST_WORD) for text in pair):
+        if all(
+            text.isascii() and (len(text) <= _LONGEST_WORD or max(map(len, text.split())) <= _LONGEST_WORD)
+            for text in pair
+        ):
             continue
         texts = [unicodedata.normalize("NFD", text).casefold() for text in pair]
         left, right = (_UNREADABLE.findall(text) for text in texts)
-        unread = sum(_SYMBOL_WEIGHT if unicodedata.category(character) == "So" else 1 for character in "".join(left + right))
+        unread = sum(
+            _SYMBOL_WEIGHT if unicodedata.category(character) == "So" else 1
+            for character in "".join(left + right)
+        )
         if unread:
             read = sum(character.isalnum() for text in texts for character in _UNREADABLE.sub("", text))
             first, second = _trigrams(left), _trigrams(right)

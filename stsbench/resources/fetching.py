@@ -1,13 +1,12 @@
 """Fetch a resource once, verify it against its pins, and keep it."""
 
-import asyncio
 import logging
 import os
 import shutil
 import tempfile
 import time
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path, PurePosixPath
 
 from stsbench import progress
@@ -37,6 +36,13 @@ def resource_folder(name: str) -> Path:
 def fetch(name: str) -> Path:
     """The folder that holds the resource's files, downloaded if it is missing or damaged."""
     return cached_folder(resource_folder(name), lambda folder: _download(catalogue()[name], folder))
+
+
+def fetch_missing(sources: Iterable[str]) -> None:
+    """Download now, where progress shows, what worker processes would otherwise download unseen."""
+    for source in sources:
+        if source in catalogue() and not resource_folder(source).exists():
+            fetch(source)
 
 
 def _download(resource: Resource, folder: Path) -> None:
@@ -124,6 +130,8 @@ def _verify(path: Path, pin: str) -> None:
 
 def _download_package(resource: Resource, folder: Path) -> None:
     """Fetch a spaCy pipeline's conda package, and keep the pipeline's own folder."""
+    import asyncio
+
     with tempfile.TemporaryDirectory(dir=folder) as scratch, progress.track(resource.name):
         try:
             asyncio.run(asyncio.wait_for(_extract_package(resource, Path(scratch)), CONDA_SECONDS))

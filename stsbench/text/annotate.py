@@ -15,7 +15,11 @@ VERSION = 1
 # Each depth adds to the one before it, and never changes what that one gave.
 Depth = Literal["tags", "entities", "dependencies"]
 DEPTHS: tuple[Depth, ...] = ("tags", "entities", "dependencies")
-_COMPONENTS = {"tags": ("tok2vec", "tagger", "attribute_ruler", "lemmatizer"), "entities": ("ner",), "dependencies": ("parser",)}
+_COMPONENTS = {
+    "tags": ("tok2vec", "tagger", "attribute_ruler", "lemmatizer"),
+    "entities": ("ner",),
+    "dependencies": ("parser",),
+}
 _BATCH = 64
 
 

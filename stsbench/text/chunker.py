@@ -103,7 +103,10 @@ def _features(sentence: Sentence) -> list[list[str]]:
             *(f"w{offset}={w[i + offset]}" for offset in (-2, -1, 0, 1, 2)),
             *(f"t{offset}={t[i + offset]}" for offset in (-2, -1, 0, 1, 2)),
             *(f"tt{offset}={t[i + offset]}|{t[i + offset + 1]}" for offset in (-2, -1, 0, 1)),
-            *(f"ttt{offset}={t[i + offset]}|{t[i + offset + 1]}|{t[i + offset + 2]}" for offset in (-2, -1, 0)),
+            *(
+                f"ttt{offset}={t[i + offset]}|{t[i + offset + 1]}|{t[i + offset + 2]}"
+                for offset in (-2, -1, 0)
+            ),
             *(f"ww{offset}={w[i + offset]}|{w[i + offset + 1]}" for offset in (-1, 0)),
             f"tw={t[i - 1]}|{w[i]}",
             f"wt={w[i]}|{t[i + 1]}",

@@ -26,12 +26,11 @@ def normalise(text: str) -> str:
     return " ".join(_CONTROL.sub(" ", text).split())
 
 
+def too_long(pair: tuple[str, str]) -> str:
+    return f"a text has {max(map(len, pair)):,} characters, and the limit is {MAX_CHARACTERS:,}. Split or shorten it."
+
+
 def sentence_key(text: str) -> str:
-    """What two copies of a sentence share, whatever their case and punctuation."""
-    text = normalise(text).casefold()
+    """What two copies of a normalised sentence share, whatever their case and punctuation."""
+    text = text.casefold()
     return "".join(_WORD.findall(text)) or text
-
-
-def pair_key(first: str, second: str) -> str:
-    """What two copies of a pair share, whatever their order, case and punctuation."""
-    return "\t".join(sorted((sentence_key(first), sentence_key(second))))

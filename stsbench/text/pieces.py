@@ -71,4 +71,6 @@ def _split(text: str, limit: int) -> list[str]:
             sentences[-1] += f" {sentence}"
         else:
             sentences.append(sentence)
-    return [piece for sentence in sentences for piece in textwrap.wrap(sentence, limit, break_on_hyphens=False)]
+    return [
+        piece for sentence in sentences for piece in textwrap.wrap(sentence, limit, break_on_hyphens=False)
+    ]

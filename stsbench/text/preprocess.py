@@ -37,7 +37,10 @@ def replace_words(texts: list[str], normal: dict[str, str]) -> list[str]:
         return texts
     # A word may follow a digit, as in "5km". A symbol may stand anywhere.
     spellings = sorted(normal, key=len, reverse=True)
-    choices = [rf"(?<![^\W\d])({re.escape(word)})(?!\w)" if word[0].isalnum() else f"({re.escape(word)})" for word in spellings]
+    choices = [
+        rf"(?<![^\W\d])({re.escape(word)})(?!\w)" if word[0].isalnum() else f"({re.escape(word)})"
+        for word in spellings
+    ]
     pattern = re.compile("|".join(choices), re.IGNORECASE)
 
     def replacement(match: re.Match[str]) -> str:

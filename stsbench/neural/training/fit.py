@@ -20,11 +20,20 @@ RANGE_SAMPLE = 1000
 
 
 def fit_cross_encoder(
-    base: Checkpoint, start: Arrays, orders: Sequence[tuple[Ids, Ids]], gold: np.ndarray, tuning: Tuning, checkpoint: Path
+    base: Checkpoint,
+    start: Arrays,
+    orders: Sequence[tuple[Ids, Ids]],
+    gold: np.ndarray,
+    tuning: Tuning,
+    checkpoint: Path,
 ) -> Arrays:
     """Tune every layer. `orders` holds each pair's tokens both ways round, and each step draws one."""
     # The word table is two thirds of the model and mostly unseen in training, so it stays as it is.
-    trainable = {name: start.get(name, array) for name, array in base.arrays.items() if name not in ("words", "distances")}
+    trainable = {
+        name: start.get(name, array)
+        for name, array in base.arrays.items()
+        if name not in ("words", "distances")
+    }
     model = Transformer(base, trainable)
 
     def logits_of(step: int, batch: np.ndarray) -> Tensor:
@@ -32,13 +41,20 @@ def fit_cross_encoder(
         hidden, _ = model([orders[row][flip] for row, flip in zip(batch, flips, strict=True)])
         return model.linear("output", functional.gelu(model.linear("pooler", hidden)))[:, 0, 0]
 
-    batches = shuffled_batches([len(first) for first, _ in orders], tuning.batch_size, tuning.epochs, tuning.seed)
+    batches = shuffled_batches(
+        [len(first) for first, _ in orders], tuning.batch_size, tuning.epochs, tuning.seed
+    )
     optimise(model.parameters, lambda name: tuning.learning_rate, batches, logits_of, gold, checkpoint)
     return _export(model, orders, start)
 
 
 def fit_bi_encoder(
-    base: Checkpoint, start: Arrays, pairs: Sequence[tuple[Ids, Ids]], gold: np.ndarray, tuning: Tuning, checkpoint: Path
+    base: Checkpoint,
+    start: Arrays,
+    pairs: Sequence[tuple[Ids, Ids]],
+    gold: np.ndarray,
+    tuning: Tuning,
+    checkpoint: Path,
 ) -> Arrays:
     """Tune a low-rank adapter, the biases and norms, and the head."""
     model = Transformer(base, {name: array for name, array in start.items() if not name.endswith(".range")})
@@ -54,7 +70,9 @@ def fit_bi_encoder(
     def rate_of(name: str) -> float:
         return tuning.learning_rate * (10 if name == "head.direct" else 2 if name.startswith("head.") else 1)
 
-    batches = shuffled_batches([max(map(len, pair)) for pair in pairs], tuning.batch_size, tuning.epochs, tuning.seed)
+    batches = shuffled_batches(
+        [max(map(len, pair)) for pair in pairs], tuning.batch_size, tuning.epochs, tuning.seed
+    )
     optimise(model.parameters, rate_of, batches, logits_of, gold, checkpoint)
     return _export(model, pairs, start)
 

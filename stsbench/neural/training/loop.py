@@ -67,7 +67,10 @@ def _save(folder: Path, step: int, parameters: dict[str, Tensor], optimiser: tor
     for name, tensor in parameters.items():
         tensors |= {f"{name}/{part}": value for part, value in optimiser.state[tensor].items()}
     with atomic_folder(folder) as scratch:
-        save_file({name: tensor.detach().contiguous() for name, tensor in tensors.items()}, scratch / "state.safetensors")
+        save_file(
+            {name: tensor.detach().contiguous() for name, tensor in tensors.items()},
+            scratch / "state.safetensors",
+        )
         seal(scratch)
 
 
@@ -78,5 +81,7 @@ def _restore(folder: Path, parameters: dict[str, Tensor], optimiser: torch.optim
     for name, tensor in parameters.items():
         tensor.data.copy_(tensors[name])
         parts = [key for key in tensors if key.startswith(f"{name}/")]
-        optimiser.state[tensor] = {key.partition("/")[2]: tensors[key].to(tensor.device, copy=True) for key in parts}
+        optimiser.state[tensor] = {
+            key.partition("/")[2]: tensors[key].to(tensor.device, copy=True) for key in parts
+        }
     return int(tensors["step"])

@@ -32,7 +32,9 @@ class Transformer:
         lengths = torch.tensor([len(ids) for ids in sequences], device=self.device)
         length = int(lengths.max())
         # Padding repeats the last token, so that it stays within the ranges that real tokens take.
-        ids = torch.tensor([[*ids, *[ids[-1]] * (length - len(ids))] for ids in sequences], device=self.device)
+        ids = torch.tensor(
+            [[*ids, *[ids[-1]] * (length - len(ids))] for ids in sequences], device=self.device
+        )
         padding = (torch.arange(length, device=self.device) >= lengths[:, None]) * PADDING
         hidden = self.weights["words"][ids]
         if not self.checkpoint.relative:
@@ -45,7 +47,9 @@ class Transformer:
                     hidden, mixed = hidden[:, :1], mixed[:, :1]
                 hidden = self._norm(f"{layer}.mix_norm", hidden + self.linear(f"{layer}.mix", mixed))
                 expanded = functional.gelu(self.linear(f"{layer}.expand", hidden))
-                hidden = self._norm(f"{layer}.contract_norm", hidden + self.linear(f"{layer}.contract", expanded))
+                hidden = self._norm(
+                    f"{layer}.contract_norm", hidden + self.linear(f"{layer}.contract", expanded)
+                )
         return hidden.float(), padding
 
     def linear(self, name: str, values: Tensor) -> Tensor:
@@ -90,7 +94,9 @@ class Transformer:
         """DeBERTa's content-to-position and position-to-content terms, over the distances that occur."""
         heads, batch, length, size = query.shape
         table = self.weights["distances"][MAX_TOKENS - length : MAX_TOKENS + length - 1]
-        weight, bias = (self.weights[f"{layer}.qkv.{kind}"][: 2 * heads * size] for kind in ("weight", "bias"))
+        weight, bias = (
+            self.weights[f"{layer}.qkv.{kind}"][: 2 * heads * size] for kind in ("weight", "bias")
+        )
         as_query, as_key = functional.linear(table, weight, bias).view(-1, 2, heads, size).permute(1, 2, 3, 0)
         place = torch.arange(length, device=self.device)
         index = (place[:, None] - place + length - 1).expand(heads, batch, -1, -1)

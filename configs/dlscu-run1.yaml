@@ -1,0 +1,18 @@
+description: DLS@CU run 1 (Sultan et al., 2016), alignment and embedding
+features:
+  - alignment
+  # A stand-in for Baroni's vectors. Its post-processing was chosen on 2015.
+  - embedding: {vectors: en_core_web_lg, remove_mean: true, remove_components: 10, hash_unknown: true}
+model: {type: ridge, alpha: cv}
+train:
+  default: {include: ["sts201[2-5]/*"], exclude: [sts2013/fnwn]}
+  sts2016/headlines: ["sts201[3-5]/headlines", sts2014/deft-news, sts2014/tweet-news, sts2012/smtnews]
+  sts2016/postediting: [sts2013/smt, "sts2012/smteuroparl*", sts2012/smtnews]
+test: [sts2016/*]
+published:
+  sts2016/answer-answer: 0.5523
+  sts2016/headlines: 0.8008
+  sts2016/plagiarism: 0.8229
+  sts2016/postediting: 0.8426
+  sts2016/question-question: 0.6599
+  weighted_pearson: 0.7356

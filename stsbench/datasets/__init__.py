@@ -1,0 +1,1 @@
+"""Pair tables: the SemEval corpora and users' files."""

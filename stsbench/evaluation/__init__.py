@@ -1,0 +1,1 @@
+"""Metrics, significance, tables and plots."""

@@ -1,0 +1,1 @@
+"""Regressors: column selection, fitting, calibration, saving and loading."""

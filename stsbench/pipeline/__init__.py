@@ -1,0 +1,1 @@
+"""The six stages, their caches, and streaming prediction."""
