@@ -1,4 +1,5 @@
 description: The task's baseline, the cosine of token sets
+preprocess: {verbatim_corpora: true}   # the official figure counts a curly quote as a difference
 features: [token_cosine]
 model: {type: mean}   # five times the cosine
 test: [sts2016/*]

@@ -2,7 +2,7 @@ description: DLS@CU run 1 (Sultan et al., 2016), alignment and embedding
 features:
   - alignment
   # A stand-in for Baroni's vectors. Its post-processing was chosen on 2015.
-  - embedding: {vectors: en_core_web_lg, remove_mean: true, remove_components: 10, hash_unknown: true}
+  - embedding: {vectors: en_core_web_lg, remove_mean: true, remove_components: 40, hash_unknown: true}
 model: {type: ridge, alpha: cv}
 train:
   default: {include: ["sts201[2-5]/*"], exclude: [sts2013/fnwn]}

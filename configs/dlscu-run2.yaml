@@ -2,7 +2,7 @@ description: DLS@CU run 2 (Sultan et al., 2016), all features, alpha 500
 features:
   - alignment
   # A stand-in for Baroni's vectors. Its post-processing was chosen on 2015.
-  - embedding: {vectors: en_core_web_lg, remove_mean: true, remove_components: 10, hash_unknown: true}
+  - embedding: {vectors: en_core_web_lg, remove_mean: true, remove_components: 40, hash_unknown: true}
   - word_ngrams: {n: [1, 2, 3]}
   - char_ngrams: {n: [3, 4]}
   - soft_cardinality: {p: 1, bias: 0, alpha: 0.5, bias_sim: 0, alpha_sim: 0.5, q1: 2, q2: 4}

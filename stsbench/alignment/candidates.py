@@ -14,6 +14,7 @@ from stsbench.text.words import is_content, is_punctuation, number
 Link = tuple[int, int]
 
 PARAPHRASE = 0.9
+_VARIANTS = {"an": "a"}
 
 
 class _Entry(NamedTuple):
@@ -64,7 +65,7 @@ class Lexicon:
             return _Entry(
                 frozenset(['"' if word in ("``", "''") else word]), (), frozenset(), None, False, False, False
             )
-        forms = {word, lemma, self._stem(word)} if value is None else {word, f"#{value}"}
+        forms = {word, lemma, self._stem(word), _VARIANTS.get(word, word)} if value is None else {word, f"#{value}"}
         similar = frozenset(self._ppdb.of(word).keys() | self._ppdb.of(lemma).keys())
         checked = self._dictionary is not None and content and word.isalpha()
         known = self._dictionary is not None and not self._dictionary.isdisjoint((word, lemma))

@@ -19,7 +19,15 @@ class Chunked:
     @cached_property
     def cores(self) -> list[Chunk]:
         """Each chunk's content words, or its stop words if it has none. Punctuation alone has no core."""
-        content, words = set(self.sentence.content), self.sentence.words
+        words = self.sentence.words
+        # The "A" of "bulb A is" is a label, not an article, and "the same path" says more than "a path".
+        classes = ["other", *self.sentence.classes, "other"]
+        labels = {
+            token
+            for token, word in enumerate(self.sentence.lowered)
+            if word == "same" or (word == "a" and classes[token] == "noun" and (words[token] == "A" or classes[token + 2] in ("verb", "other")))
+        }
+        content = labels.union(self.sentence.content)
         return [
             [token for token in chunk if token in content]
             or [token for token in chunk if not is_punctuation(words[token])]

@@ -16,7 +16,12 @@ from stsbench.text.sentence import Sentence
 from stsbench.text.words import number
 
 LABELS = ("EQUI", "OPPO", "SPE1", "SPE2", "SIMI", "REL", "NOALI")
-P = dict(word=0.3, floor=0.3, near=0.15, kind=0.15, pos=0.2, lab=0.2, stop=0.3, close=0.6, simi=3, gap=0.0)
+# These were chosen on the iSTS training sets.
+_WORD_THRESHOLD = 0.3
+_LEAST_AFFINITY = 0.3
+_NEIGHBOUR_BONUS = 0.15
+_KIND_BONUS = 0.15
+_CLASS_BONUS = {True: 0.06, False: -0.14}
 _KINDS = {"DATE": "date", "TIME": "date", "GPE": "place", "LOC": "place", "NORP": "place"}
 _NEGATIONS = {"not", "no", "never"}
 
@@ -44,7 +49,7 @@ class _Core(NamedTuple):
 def relate_chunks(first: Chunked, second: Chunked, words: np.ndarray, known: Relations) -> list[ChunkLink]:
     """Link chunks one to one, and label the links. Every chunk is in exactly one of the results."""
     rules = _Rules(first, second, words, known)
-    links = [ChunkLink(x, y, *rules.label(x, y)) for x, y in optimal_links(rules.affinity(), P["floor"])]
+    links = [ChunkLink(x, y, *rules.label(x, y)) for x, y in optimal_links(rules.affinity(), _LEAST_AFFINITY)]
     left, right = {link.first for link in links}, {link.second for link in links}
     links += [ChunkLink(x, None, "NOALI", 0) for x in range(len(first.chunks)) if x not in left]
     return links + [ChunkLink(None, y, "NOALI", 0) for y in range(len(second.chunks)) if y not in right]
@@ -56,7 +61,7 @@ class _Rules:
         self.left, self.right = _cores(first), _cores(second)
         self.antonyms = known.antonyms
         self.same = known.synonyms | _same_root(self.a, self.b)
-        self.similarity = chunk_similarities(first, second, np.maximum(words, self.same), P["word"])
+        self.similarity = chunk_similarities(first, second, np.maximum(words, self.same), _WORD_THRESHOLD)
         self.acronyms = acronyms(first, second)
         self.similarity[self.acronyms] = 1
         self.opposed = chunk_similarities(first, second, self.antonyms * 1.0, 1) > 0
@@ -72,9 +77,9 @@ class _Rules:
         alike = np.array(
             [
                 [
-                    (a.word_class == b.word_class) * P["pos"]
-                    - P["pos"] * 0.7
-                    + P["kind"] * bool(a.kinds & b.kinds)
+                    _CLASS_BONUS[a.word_class == b.word_class]
+                    
+                    + _KIND_BONUS * bool(a.kinds & b.kinds)
                     for b in self.right
                 ]
                 for a in self.left
@@ -83,36 +88,40 @@ class _Rules:
         spoken = np.outer(
             [bool(core.tokens) for core in self.left], [bool(core.tokens) for core in self.right]
         )
-        return (base + P["near"] * neighbours + alike) * spoken
+        return (base + _NEIGHBOUR_BONUS * neighbours + alike) * spoken
 
     def label(self, x: int, y: int) -> tuple[str, int]:
         """The first rule that applies."""
         a, b, similarity = self.left[x], self.right[y], self.similarity[x, y]
         same = self.same[a.tokens][:, b.tokens]
         a_within, b_within = same.any(1).all(), same.any(0).all()
-        if self.acronyms[x, y] or (a_within and b_within):
-            return ("EQUI", 5) if a.negated == b.negated else ("OPPO", 4)
-        if self.opposed[x, y] and not (a_within or b_within):
+        if self.acronyms[x, y] or a_within or b_within:
+            if a.negated != b.negated:
+                return "OPPO", 4
+            # Extra words add nothing if the other sentence has them in another chunk.
+            a_said, b_said = self.same[a.tokens].any(1).all(), self.same[:, b.tokens].any(0).all()
+            return ("EQUI", 5) if self.acronyms[x, y] or (a_said and b_said) else ("SPE2" if a_said else "SPE1", 4)
+        if self.opposed[x, y]:
             return "OPPO", 4
-        if a_within or b_within:
-            return "SPE1" if b_within else "SPE2", 4
         if a.numbers and b.numbers and a.numbers != b.numbers:
             return "SIMI", 4 if similarity >= 0.8 else 3
         if a.kinds & b.kinds - {"number"} and not same.any():
             return "SIMI", 2 if "place" in a.kinds else 3
-        if len(a.tokens) == len(b.tokens) and similarity > P["close"] and not same.any():
+        verbs = a.word_class == b.word_class == "verb"
+        # "black dog" and "brown dog" are close in any vector space, but they are not the same dog.
+        if (verbs and similarity >= 0.4) or (len(a.tokens) == len(b.tokens) and similarity > 0.6 and not same[-1, -1]):
             return "EQUI", 5
         if a.nouns and b.nouns:
             if self.same[a.nouns][:, b.nouns].any():
-                return "SIMI", 4 if similarity >= 0.7 else 3
+                if (surplus := len(a.tokens) - len(b.tokens)) and similarity >= 0.6:
+                    return "SPE1" if surplus > 0 else "SPE2", 4
+                return "SIMI", 4 if similarity >= 0.6 else 3
             noun_a, noun_b = self.a.lemmas[a.nouns[-1]], self.b.lemmas[b.nouns[-1]]
             for label, narrow, broad in (("SPE1", noun_a, noun_b), ("SPE2", noun_b, noun_a)):
                 if not wordnet().ancestors(narrow).isdisjoint(wordnet().senses(broad, "noun")[:2]):
                     return label, 4
-        if similarity >= 0.6 or a.word_class == b.word_class == "noun":
-            return "SIMI", 4 if similarity >= 0.7 else 3 if similarity >= P["lab"] else 2
-        if P["gap"] and a.word_class == b.word_class == "verb":
-            return "EQUI", 5
+        if a.word_class == b.word_class or similarity >= 0.6:
+            return "SIMI", 4 if verbs or similarity >= 0.6 else 3
         return "REL", 4 if similarity >= 0.5 else 3
 
 

@@ -27,8 +27,10 @@ class Settings(BaseModel):
 
 
 class Preprocess(Settings):
-    """How sentences are rewritten before they are annotated (DTSim, section 2)."""
+    """How sentences are rewritten before features see them."""
 
+    # The task's baseline is defined on the corpora's own characters, curly quotes and all.
+    verbatim_corpora: bool = False
     split_hyphens: bool = False
     normalise_words: bool = False
     extra_words: dict[Annotated[str, Field(min_length=1)], str] = Field(default_factory=dict)

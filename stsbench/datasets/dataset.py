@@ -26,6 +26,7 @@ class Rows:
     pairs: list[Pair]  # normalised
     gold: np.ndarray  # from 0 to 5, and NaN for a pair that has no label or no text
     lines: list[int]
+    verbatim: list[Pair]
 
     @cached_property
     def scored(self) -> np.ndarray:
@@ -87,7 +88,7 @@ def read_labelled(entry: LabelledFile, quotes: bool = True) -> Rows:
     pairs = [(normalise(row.pair[0]), normalise(row.pair[1])) for row in rows]
     gold = parse_labels(name, labels, entry.scale)
     gold[[not all(pair) for pair in pairs]] = math.nan
-    return Rows(pairs, gold, [row.line for row in rows])
+    return Rows(pairs, gold, [row.line for row in rows], [row.pair for row in rows])
 
 
 def first_fields(path: Path) -> Iterator[tuple[int, str]]:

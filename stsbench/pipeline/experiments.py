@@ -124,7 +124,7 @@ def ablate(run: Run, jobs: int | None = None) -> Table:
     for subset in dict.fromkeys(run.subset_for(test.name) for test in run.tests):
         tests = [test for test in run.tests if run.subset_for(test.name) == subset]
         features = load_scorer(run, subset, jobs).all_features
-        featurize(features, [test.rows.pairs for test in tests], jobs)
+        featurize(features, list(map(features.pairs_of, tests)), jobs)
         examples = leaks.clean(Examples.of(run.subsets.get(subset, [])))
         with progress.track(f"Ablating {run.name}", len(variants), "models") as advance:
             for label, kept in variants.items():

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from stsbench.config.schema import Device, Preprocess
+from stsbench.datasets.dataset import Dataset
 from stsbench.errors import StsbenchError
 from stsbench.features.base import Batch, Feature
 from stsbench.features.tuned import TunedFeature
@@ -69,6 +70,10 @@ class FeatureSet:
             feature.depth and [annotate.VERSION, self.preprocess.split_hyphens, word_map(self.preprocess)],
             weights and file_digest(weights),
         )
+
+    def pairs_of(self, test: Dataset) -> list[Pair]:
+        """Every pair of a test set, as these features see it."""
+        return test.rows.verbatim if self.preprocess.verbatim_corpora and not test.file else test.rows.pairs
 
     def compute(self, pairs: Sequence[Pair], annotations: dict[str, Sentence] | None = None) -> np.ndarray:
         """A row for each normalised pair. A pair with an empty text has a row of NaN."""

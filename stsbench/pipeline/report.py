@@ -53,7 +53,7 @@ def _importance(
     """The fall in weighted Pearson when each feature is shuffled, the largest first."""
     random = np.random.default_rng(0)
     tables = [
-        featurize(scorer.features, [test.rows.pairs], jobs)[0][test.rows.scored]
+        featurize(scorer.features, [scorer.features.pairs_of(test)], jobs)[0][test.rows.scored]
         for test, scorer in zip(tests, scorers, strict=True)
     ]
 

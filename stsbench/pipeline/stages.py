@@ -72,7 +72,7 @@ def predict(run: Run, tests: Sequence[Dataset], jobs: int | None = None) -> list
         def stamp(test: Dataset) -> str | None:
             path = prediction_path(run, test)
             return (
-                digest(scorers[run.subset_for(test.name)].key, test.digest, file_digest(path))
+                digest(scorers[run.subset_for(test.name)].key, run.config.preprocess.verbatim_corpora, test.digest, file_digest(path))
                 if path.is_file()
                 else None
             )
@@ -94,7 +94,7 @@ def predict(run: Run, tests: Sequence[Dataset], jobs: int | None = None) -> list
 
 
 def score_datasets(scorer: Scorer, datasets: Sequence[Dataset], jobs: int | None) -> list[np.ndarray]:
-    groups = [dataset.rows.pairs for dataset in datasets]
+    groups = list(map(scorer.features.pairs_of, datasets))
     return list(map(scorer.from_values, groups, featurize(scorer.features, groups, jobs)))
 
 
@@ -105,7 +105,7 @@ def prediction_path(run: Run, test: Dataset) -> Path:
 def _pair_groups(run: Run) -> list[list[Pair]]:
     """Training needs features for its labelled pairs alone, and only if a regressor is fitted."""
     fitted = [] if isinstance(run.config.model, Mean) else run.training_sets
-    return [dataset.rows.scored_pairs for dataset in fitted] + [test.rows.pairs for test in run.tests]
+    return [dataset.rows.scored_pairs for dataset in fitted] + list(map(run.features.pairs_of, run.tests))
 
 
 def _read_index(path: Path) -> dict[str, str | None]:

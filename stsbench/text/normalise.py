@@ -7,8 +7,8 @@ MAX_CHARACTERS = 50_000
 
 _PLAIN = str.maketrans(
     {
-        **dict.fromkeys("‘’‚‛′ʼ´", "'"),
-        **dict.fromkeys("“”„‟″«»", '"'),
+        **dict.fromkeys("‘’‚‛′ʼ", "'"),
+        **dict.fromkeys("“”„‟«»", '"'),
         **dict.fromkeys("‐‑−", "-"),
         **dict.fromkeys("\u00ad\u200b\u200e\u200f\u2060\ufeff"),  # invisible
     }
