@@ -29,7 +29,7 @@ def load(
     device: Device = "cpu",
     overrides: Sequence[str] = (),
 ) -> Scorer:
-    """The scorer of a bundled run, a YAML file or a trained run's folder. It is trained first if it must be."""
+    """The scorer of a bundled run, a YAML file or a trained run's folder, trained first if it must be."""
     from stsbench.pipeline.runs import open_run
     from stsbench.pipeline.training import load_scorer
 

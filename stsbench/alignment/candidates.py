@@ -35,7 +35,7 @@ class Lexicon:
         self._entry = lru_cache(maxsize=1 << 15)(self._look_up)
 
     def similarities(self, first: Sentence, second: Sentence) -> dict[Link, float]:
-        """1 for the same word, lemma or stem, or a misspelling; 0.9 for a PPDB pair. Other pairs are left out."""
+        """1 for the same word, lemma or stem, or a misspelling; 0.9 for a PPDB pair. No other pair."""
         left, right = (list(map(self._entry, s.lowered, s.lemmas)) for s in (first, second))
         by_form, by_spelling = defaultdict(list), defaultdict(list)
         for j, entry in enumerate(right):
@@ -65,7 +65,11 @@ class Lexicon:
             return _Entry(
                 frozenset(['"' if word in ("``", "''") else word]), (), frozenset(), None, False, False, False
             )
-        forms = {word, lemma, self._stem(word), _VARIANTS.get(word, word)} if value is None else {word, f"#{value}"}
+        forms = (
+            {word, lemma, self._stem(word), _VARIANTS.get(word, word)}
+            if value is None
+            else {word, f"#{value}"}
+        )
         similar = frozenset(self._ppdb.of(word).keys() | self._ppdb.of(lemma).keys())
         checked = self._dictionary is not None and content and word.isalpha()
         known = self._dictionary is not None and not self._dictionary.isdisjoint((word, lemma))

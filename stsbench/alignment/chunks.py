@@ -25,7 +25,12 @@ class Chunked:
         labels = {
             token
             for token, word in enumerate(self.sentence.lowered)
-            if word == "same" or (word == "a" and classes[token] == "noun" and (words[token] == "A" or classes[token + 2] in ("verb", "other")))
+            if word == "same"
+            or (
+                word == "a"
+                and classes[token] == "noun"
+                and (words[token] == "A" or classes[token + 2] in ("verb", "other"))
+            )
         }
         content = labels.union(self.sentence.content)
         return [

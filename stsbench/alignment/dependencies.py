@@ -8,7 +8,7 @@ from stsbench.text.sentence import Sentence
 # Each group lists how a word may reach one and the same partner.
 _SAME_PART = [
     "child:nsubj child:agent parent:acl parent:relcl child:poss",  # a verb's doer
-    "child:dobj child:nsubjpass child:ccomp child:xcomp parent:acl parent:relcl parent:amod",  # what it is done to
+    "child:dobj child:nsubjpass child:ccomp child:xcomp parent:acl parent:relcl parent:amod",  # its object
     "child:dative child:prep child:nsubjpass child:dobj",
     "child:amod child:predicate child:relcl child:acl child:compound child:appos",  # a noun's description
     "child:poss child:compound child:nmod child:prep child:amod",
@@ -36,7 +36,7 @@ def equivalent(first: str, second: str) -> bool:
 
 
 def contexts(sentence: Sentence) -> list[list[tuple[int, str]]]:
-    """Each token's parents and children, with their roles. Prepositions and copulas are also looked through."""
+    """Each token's parents and children, with their roles. It also sees past prepositions and copulas."""
     found: list[list[tuple[int, str]]] = [[] for _ in sentence.words]
 
     def connect(parent: int, child: int, relation: str) -> None:

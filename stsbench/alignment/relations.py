@@ -77,9 +77,7 @@ class _Rules:
         alike = np.array(
             [
                 [
-                    _CLASS_BONUS[a.word_class == b.word_class]
-                    
-                    + _KIND_BONUS * bool(a.kinds & b.kinds)
+                    _CLASS_BONUS[a.word_class == b.word_class] + _KIND_BONUS * bool(a.kinds & b.kinds)
                     for b in self.right
                 ]
                 for a in self.left
@@ -100,7 +98,11 @@ class _Rules:
                 return "OPPO", 4
             # Extra words add nothing if the other sentence has them in another chunk.
             a_said, b_said = self.same[a.tokens].any(1).all(), self.same[:, b.tokens].any(0).all()
-            return ("EQUI", 5) if self.acronyms[x, y] or (a_said and b_said) else ("SPE2" if a_said else "SPE1", 4)
+            return (
+                ("EQUI", 5)
+                if self.acronyms[x, y] or (a_said and b_said)
+                else ("SPE2" if a_said else "SPE1", 4)
+            )
         if self.opposed[x, y]:
             return "OPPO", 4
         if a.numbers and b.numbers and a.numbers != b.numbers:
@@ -109,7 +111,9 @@ class _Rules:
             return "SIMI", 2 if "place" in a.kinds else 3
         verbs = a.word_class == b.word_class == "verb"
         # "black dog" and "brown dog" are close in any vector space, but they are not the same dog.
-        if (verbs and similarity >= 0.4) or (len(a.tokens) == len(b.tokens) and similarity > 0.6 and not same[-1, -1]):
+        if (verbs and similarity >= 0.4) or (
+            len(a.tokens) == len(b.tokens) and similarity > 0.6 and not same[-1, -1]
+        ):
             return "EQUI", 5
         if a.nouns and b.nouns:
             if self.same[a.nouns][:, b.nouns].any():

@@ -80,14 +80,23 @@ class _Cascade:
 
     def _partial_names(self, name: list[int], other: list[int]) -> None:
         """ "Timothy Doyle" against "Doyle": the shared words, and the rest of a person's name with them."""
-        shared = [(i, j) for i in name for j in other if self.a.lowered[i] == self.b.lowered[j] and ((i, j) in self.links or self._free(i, j))]
+        shared = [
+            (i, j)
+            for i in name
+            for j in other
+            if self.a.lowered[i] == self.b.lowered[j] and ((i, j) in self.links or self._free(i, j))
+        ]
         if len(name) == len(other) or len(shared) != min(len(name), len(other)):
             return
         self._link(shared)
         if "PERSON" in (self.a.entities[name[0]][2:], self.b.entities[other[0]][2:]):
             i, j = shared[-1]
-            self._link([(x, j) for x in name if x not in self.taken[0] and self.a.lowered[x] not in self.b.lowered])
-            self._link([(i, y) for y in other if y not in self.taken[1] and self.b.lowered[y] not in self.a.lowered])
+            self._link(
+                [(x, j) for x in name if x not in self.taken[0] and self.a.lowered[x] not in self.b.lowered]
+            )
+            self._link(
+                [(i, y) for y in other if y not in self.taken[1] and self.b.lowered[y] not in self.a.lowered]
+            )
 
     def content_by_dependencies(self) -> None:
         for word_class in _MAIN_CLASSES:
@@ -117,23 +126,32 @@ class _Cascade:
         self._link_greedily({link: evidence(*link) for link in self._candidates(content=True)})
 
     def stop_words(self) -> None:
-        """Stop words and punctuation need a linked parent, child or next word; failing that, a linked near word."""
+        """Stop words and punctuation need a linked parent, child or next word, or else a near one."""
         ends = {(-1, -1), (len(self.a.words), len(self.b.words))}
         anchors = self.links | ends
 
         def close_support(i: int, j: int) -> int:
-            return sum(link in anchors for link in [*self._dependency_support(i, j), (i - 1, j - 1), (i + 1, j + 1)])
+            return sum(
+                link in anchors for link in [*self._dependency_support(i, j), (i - 1, j - 1), (i + 1, j + 1)]
+            )
 
         def near_support(i: int, j: int) -> int:
             return sum((i + way * x, j + way * y) in anchors for way in (-1, 1) for x, y in _STEPS)
 
         for support in (close_support, close_support, near_support):
-            self._link_greedily({link: total for link in self._candidates(content=False) if (total := support(*link))})
+            self._link_greedily(
+                {link: total for link in self._candidates(content=False) if (total := support(*link))}
+            )
             anchors = self.links | ends
         # Between two links, a lone stop word or mark on each side fills the same slot: "in" and "at".
         for x, y in sorted(anchors):
             i, j = x + 1, y + 1
-            if (i + 1, j + 1) in anchors and self._free(i, j) and i not in self.content[0] and j not in self.content[1]:
+            if (
+                (i + 1, j + 1) in anchors
+                and self._free(i, j)
+                and i not in self.content[0]
+                and j not in self.content[1]
+            ):
                 self._link([(i, j)])
 
     @cached_property

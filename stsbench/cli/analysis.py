@@ -66,7 +66,8 @@ def evaluate(
 
     if (gold and (runs or test or not system)) or not (gold or runs):
         raise UserError(
-            "Name runs, as in `evaluate RUN [--system PATH]`, or files, as in `evaluate --gold FILE --system FILE`."
+            "Name runs, as in `evaluate RUN [--system PATH]`, or files, as in `evaluate "
+            "--gold FILE --system FILE`."
         )
     opened, tests, outside = open_runs(runs or (), overrides), stage.named_datasets(test or ()), system or []
     if agreement:

@@ -142,7 +142,8 @@ def explain(
     if form == ExplainFormat.json:
         return show_json({"run": opened.name, **found})
     print(
-        f"Score: {found['score']:.4f} of 5, by {printable(opened.name)}{' (identical texts always score 5)' * found['identical']}\n"
+        f"Score: {found['score']:.4f} of 5, by "
+        f"{printable(opened.name)}{' (identical texts always score 5)' * found['identical']}\n"
     )
     show(_explanation_tables(found), Format.table)
 

@@ -91,7 +91,8 @@ def _parse(text: str, name: str) -> tuple[Any, yaml.Node | None]:
         for count, node in enumerate(_expanded(root)):
             if count > MAX_VALUES:
                 raise UserError(
-                    f"{name} holds over {MAX_VALUES:,} values once its aliases are expanded. Remove the nested aliases."
+                    f"{name} holds over {MAX_VALUES:,} values once its aliases are expanded. "
+                    "Remove the nested aliases."
                 )
             if isinstance(node, yaml.MappingNode):
                 _refuse_repeated_keys(node, name)
@@ -154,11 +155,10 @@ def _real_place(values: Any, location: Place, keep_last: bool = False) -> list[s
     """Pydantic's location, without the steps that name a union's member or a shorthand's expansion."""
     place = []
     for step in location:
-        if (isinstance(values, dict) and step in values) or (
-            isinstance(values, list) and isinstance(step, int) and step < len(values)
-        ):
+        children = dict(enumerate(values)) if isinstance(values, list) else values
+        if isinstance(children, dict) and step in children:
             place.append(step)
-            values = values[step]
+            values = children[step]
     return [*place, location[-1]] if keep_last else place
 
 

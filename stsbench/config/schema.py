@@ -38,7 +38,7 @@ class Preprocess(Settings):
 
 class LabelledFile(Settings):
     file: str
-    name: str | None = Field(None, pattern=r"^\w[\w.\- ]*(/\w[\w.\- ]*)?$")
+    name: str | None = Field(default=None, pattern=r"^\w[\w.\- ]*(/\w[\w.\- ]*)?$")
     scale: tuple[float, float] = (0, 5)
     columns: str | None = None
     encoding: str | None = None
@@ -127,7 +127,7 @@ def _subset(value: Any) -> Any:
 
 class RunConfig(Settings):
     description: str = ""
-    name: str | None = Field(None, pattern=r"^\w[\w.\-]*$")
+    name: str | None = Field(default=None, pattern=r"^\w[\w.\-]*$")
     preprocess: Preprocess = Field(default_factory=Preprocess)
     features: list[
         Annotated[dict[str, dict[str, Any]], BeforeValidator(_feature), Field(min_length=1, max_length=1)]

@@ -10,14 +10,13 @@ import numpy as np
 
 from stsbench.config.schema import LabelledFile
 from stsbench.datasets.layout import parse_number
+from stsbench.datasets.normalise import Pair, normalise
 from stsbench.datasets.reader import read_pairs
 from stsbench.datasets.table import as_text
 from stsbench.errors import UserError, line_error
 from stsbench.resources.catalogue import catalogue
 from stsbench.resources.sources import source_digest, source_file
 from stsbench.storage import digest
-from stsbench.text.normalise import normalise
-from stsbench.text.pieces import Pair
 from stsbench.textfile import TextFile
 
 
@@ -79,7 +78,8 @@ def read_labelled(entry: LabelledFile, quotes: bool = True) -> Rows:
             text for _, text in labels[rows[-1].line if rows else 0 :]
         ):
             raise UserError(
-                f"{gold_path} has {len(labels)} lines and {path} has {len(rows)} pairs. They must match line for line."
+                f"{gold_path} has {len(labels)} lines and {path} has {len(rows)} pairs. "
+                "They must match line for line."
             )
         labels = [labels[row.line - 1] for row in rows]
     else:
@@ -110,7 +110,10 @@ def parse_labels(
         if (value := parse_number(text)) is None or math.isinf(value):
             raise line_error(name, line, f"{text[:40]!r} is not a number. Correct it, or leave it empty.")
         if scale and not scale[0] <= value <= scale[1]:
-            fix = "Correct it, or state the file's scale in the config, as in {file: pairs.tsv, scale: [0, 100]}."
+            fix = (
+                "Correct it, or state the file's scale in the config, as in {file: pairs.tsv, scale: "
+                "[0, 100]}."
+            )
             raise line_error(
                 name,
                 line,

@@ -60,7 +60,8 @@ def _delimiter(name: str, sample: list[str]) -> str:
     best = [delimiter for delimiter, count in regular.items() if count == max(regular.values()) > tabbed]
     if len(best) > 1:
         raise UserError(
-            f"{name}: its columns could be split at {' or at '.join(map(repr, best))}. Add a header row, such as sentence1{best[-1]}sentence2."
+            f"{name}: its columns could be split at {' or at '.join(map(repr, best))}. "
+            f"Add a header row, such as sentence1{best[-1]}sentence2."
         )
     return best[0] if best else "\t"
 
@@ -152,7 +153,10 @@ def _csv_rows(file: TextFile, delimiter: str) -> Iterator[Row]:
                 yield number, cells
             number = reader.line_num + 1
     except csv.Error as error:
-        fix = 'In a CSV file, wrap a cell that holds a quote in quotes, and double the ones inside: "say ""no""".'
+        fix = (
+            "In a CSV file, wrap a cell that holds a quote in quotes, and double the ones inside: "
+            '"say ""no""".'
+        )
         raise line_error(
             file.name, number, f"a quoted cell is not closed properly ({error}). {fix}"
         ) from error

@@ -114,7 +114,8 @@ def _xlsx(path: Path, name: str, sheet: str | None) -> Table:
             for part in archive.infolist()
         ):
             raise UserError(
-                f"{name} unpacks to over {_LARGEST_RATIO} times its size, so a cell is oversized. Save it as TSV to find the row."
+                f"{name} unpacks to over {_LARGEST_RATIO} times its size, so a cell is oversized. "
+                "Save it as TSV to find the row."
             )
     with workbook(False) as book:
         filled = [
@@ -123,7 +124,8 @@ def _xlsx(path: Path, name: str, sheet: str | None) -> Table:
         title = sheet or (filled or book.sheetnames)[0]
     if (sheet and sheet not in filled) or (not sheet and len(filled) > 1):
         raise UserError(
-            f"{name} has these sheets with data: {', '.join(filled)}. Choose one, as in --sheet '{(filled or [title])[0]}'."
+            f"{name} has these sheets with data: {', '.join(filled)}. "
+            f"Choose one, as in --sheet '{(filled or [title])[0]}'."
         )
 
     def rows() -> Iterator[Row]:

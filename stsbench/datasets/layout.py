@@ -116,7 +116,8 @@ def _find_header(name: str, sample: list[_TextRow], chosen: list[str]) -> tuple[
                     raise line_error(
                         name,
                         number,
-                        f"this looks like a pair, but the header is on line {line}. Move the header to the top.",
+                        f"this looks like a pair, but the header is on line {line}. "
+                        "Move the header to the top.",
                     )
             if above:
                 log.info("%s: the header is on line %d; the text above it is not scored.", name, line)
@@ -172,11 +173,9 @@ def _sentences(
     named = sentence_columns(header or ())
     if len(named) == 1:
         return list(named[0])
-    if len(by_column) == 2:
-        if not any(_is_numeric(cells) and len(cells) > 2 for cells in by_column) or all(
-            map(_is_numeric, by_column)
-        ):
-            return [0, 1]
+    # A column of numbers beside a column of text is an id or a label, and half of each pair is missing.
+    if len(by_column) == 2 and (len(rows) < 3 or len(set(map(_is_numeric, by_column))) == 1):
+        return [0, 1]
     texts = [column for column, cells in enumerate(by_column) if cells and not _is_numeric(cells)]
     # Beside two columns of sentences, a column of single words is an id or a category.
     prose = [
@@ -189,7 +188,8 @@ def _sentences(
             return candidates
     if len(texts) < 2:
         raise UserError(
-            f"{name} has {len(texts)} column of text, and a pair needs two. Split them with a tab, or choose them, as in --columns 1,2."
+            f"{name} has {len(texts)} column of text, and a pair needs two. "
+            "Split them with a tab, or choose them, as in --columns 1,2."
         )
     names = [cell.strip() for cell in header or max(rows[:1], key=len)] + [""] * len(by_column)
     listing = ", ".join(f"{column + 1} ({names[column][:30]!r})" for column in texts)
@@ -222,7 +222,8 @@ def _label(name: str, header: list[str] | None, by_column: list[list[str]], sent
     )
     example = f"{sentences[0] + 1},{sentences[1] + 1},{(found or others or [len(by_column)])[0] + 1}"
     raise UserError(
-        f"{name}: {problem}. Name the label's column `gold`, or choose it, as in --columns {example} (in a config: `columns: {example}`)."
+        f"{name}: {problem}. Name the label's column `gold`, or choose it, as in --columns "
+        f"{example} (in a config: `columns: {example}`)."
     )
 
 

@@ -8,8 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from stsbench.text.normalise import sentence_key
-from stsbench.text.pieces import Pair
+from stsbench.datasets.normalise import Pair, sentence_key
 
 
 @dataclass(frozen=True)
@@ -48,6 +47,9 @@ class Seen:
     def has_sentences(self, pairs: Sequence[Pair]) -> np.ndarray:
         """A row for each pair, and a column for each side."""
         return np.isin(_hashes(pairs), self.sentences)
+
+    def has_either(self, pairs: Sequence[Pair]) -> np.ndarray:
+        return np.logical_or(*self.has_sentences(pairs).T)
 
 
 def _hashes(pairs: Sequence[Pair]) -> np.ndarray:

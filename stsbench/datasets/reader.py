@@ -12,10 +12,9 @@ from typing import Any, NamedTuple
 
 from stsbench.datasets.formats import open_table
 from stsbench.datasets.layout import Layout, find_layout
+from stsbench.datasets.normalise import MAX_CHARACTERS, Pair, normalise, too_long
 from stsbench.datasets.table import Table, as_text, is_blank, trimmed
 from stsbench.errors import UserError, line_error
-from stsbench.text.normalise import MAX_CHARACTERS, normalise, too_long
-from stsbench.text.pieces import Pair
 from stsbench.textfile import MAX_ROW_CHARACTERS, oversized
 
 log = logging.getLogger(__name__)
@@ -108,7 +107,7 @@ def read_pairs(
     labelled: bool = False,
     quotes: bool = True,
 ) -> Iterator[PairFile]:
-    """Open and check a pair file, or standard input for `-`. An `STS.input` file has its labels in another file."""
+    """Open and check a pair file, or standard input for `-`."""
     name = "standard input" if str(source) == "-" else str(source)
     with ExitStack() as stack:
         path = _rereadable(source, stack)

@@ -45,7 +45,8 @@ class Writer:
         suffix = Path(name.removesuffix(".gz")).suffix
         if suffix in _OTHER_FORMATS or (self._gzip and suffix in (".xlsx", ".parquet")):
             raise UserError(
-                f"Cannot write {target}. End the name in .tsv, .csv, .jsonl (each perhaps with .gz), .parquet or .xlsx."
+                f"Cannot write {target}. "
+                "End the name in .tsv, .csv, .jsonl (each perhaps with .gz), .parquet or .xlsx."
             )
         table = source.table
         like_input = (
@@ -60,7 +61,8 @@ class Writer:
             source.count >= _XLSX_ROWS or (source.longest_cell > _XLSX_CHARACTERS and not scores_only)
         ):
             raise UserError(
-                f"A sheet holds {_XLSX_ROWS:,} rows and {_XLSX_CHARACTERS:,} characters in a cell, and {table.name} has more. Write .tsv instead."
+                f"A sheet holds {_XLSX_ROWS:,} rows and {_XLSX_CHARACTERS:,} characters in a "
+                f"cell, and {table.name} has more. Write .tsv instead."
             )
 
     def write(self, file: IO[bytes], scores: Iterable[float]) -> None:

@@ -81,7 +81,10 @@ def comparison_table(results: Results) -> Table:
     rows: list[list[Cell]] = []
     for name, result in results.items():
         test = result.get("comparison", {})
-        figure = [_figure(result["weighted_pearson"]), span(result["intervals"]["weighted_pearson"])]
+        figure: list[Cell] = [
+            _figure(result["weighted_pearson"]),
+            span(result["intervals"]["weighted_pearson"]),
+        ]
         rows.append(
             [
                 name + _mark(result),
@@ -109,11 +112,22 @@ def long_table(results: Results) -> Table:
                 test = (
                     result.get("comparison", {}) if (line["name"], metric) == ("weighted", "pearson") else {}
                 )
-                rows.append([
-                    name, line["name"], line["n"], metric, _figure(line[metric]), *(line["intervals"][metric] or (None, None)),
-                    line["published"] if metric == "pearson" else None, test.get("difference"), test.get("p_holm"),
-                    line["contaminated"], line.get("undefined"), result["signature"],
-                ])  # fmt: skip
+                rows.append(
+                    [
+                        name,
+                        line["name"],
+                        line["n"],
+                        metric,
+                        _figure(line[metric]),
+                        *(line["intervals"][metric] or (None, None)),
+                        line["published"] if metric == "pearson" else None,
+                        test.get("difference"),
+                        test.get("p_holm"),
+                        line["contaminated"],
+                        line.get("undefined"),
+                        result["signature"],
+                    ]
+                )
     return Table(
         "Results",
         [
@@ -153,7 +167,8 @@ def caveats(name: str, result: dict[str, Any]) -> list[str]:
     for one, values in result["datasets"].items():
         if values["contaminated"]:
             notes.append(
-                f"Contaminated (!): {name} was trained on {values['contaminated']} of the {values['n']} pairs of {one}."
+                "Contaminated (!): "
+                f"{name} was trained on {values['contaminated']} of the {values['n']} pairs of {one}."
             )
         if values["undefined"]:
             notes.append(f"The correlation of {name} on {one} is undefined: {values['undefined']}.")

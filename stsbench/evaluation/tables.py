@@ -102,5 +102,7 @@ def as_csv(table: Table) -> str:
         return "undefined" if cell != cell else cell
 
     text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows([map(safe, row) for row in [table.header, *table.rows]])
+    csv.writer(text, lineterminator="\n").writerows(
+        [map(safe, table.header), *(map(safe, row) for row in table.rows)]
+    )
     return text.getvalue()

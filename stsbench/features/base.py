@@ -8,8 +8,8 @@ from typing import Any, ClassVar, NamedTuple, TypeVar
 import numpy as np
 
 from stsbench.config.schema import Device, Preprocess, Settings
+from stsbench.datasets.normalise import Pair
 from stsbench.text.annotate import Depth, annotate
-from stsbench.text.pieces import Pair
 from stsbench.text.preprocess import preprocess
 from stsbench.text.sentence import Sentence
 
@@ -58,7 +58,7 @@ class Matches(NamedTuple):
 
 
 class Feature(Settings):
-    """A subclass's fields are its settings in a config, and its docstring's first line is what `list` shows."""
+    """A subclass's fields are its settings in a config, and `list` shows its docstring's first line."""
 
     # Raise this when the values change, so that cached columns are computed again.
     version: ClassVar[int] = 1

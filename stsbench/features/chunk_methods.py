@@ -22,8 +22,8 @@ class _ChunkFeature(OneModelFeature):
 class OptimalChunkAlignment(_ChunkFeature):
     """Optimal alignment of chunks, with the rules for names and acronyms (DTSim group 2)."""
 
-    word_threshold: float = Field(0.5, ge=0, le=1)
-    chunk_threshold: float = Field(0.6, ge=0, le=1)
+    word_threshold: float = Field(default=0.5, ge=0, le=1)
+    chunk_threshold: float = Field(default=0.6, ge=0, le=1)
 
     def compute(self, batch: Batch) -> list[float]:
         scores = []

@@ -57,7 +57,7 @@ class ResultantVectors(Feature):
     depth = "tags"
 
     models: dict[str, VectorSettings] = Field(
-        {"word2vec": WORD2VEC, "glove": GLOVE, "lsa": LSA}, min_length=1
+        default={"word2vec": WORD2VEC, "glove": GLOVE, "lsa": LSA}, min_length=1
     )
 
     def columns(self) -> list[str]:

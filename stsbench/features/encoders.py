@@ -13,6 +13,7 @@ import numpy as np
 from pydantic import PositiveFloat, PositiveInt
 
 from stsbench.config.schema import Device
+from stsbench.datasets.normalise import Pair
 from stsbench.errors import UserError
 from stsbench.features.base import Batch, Feature, Matches
 from stsbench.features.tuned import WEIGHTS, TunedFeature
@@ -24,7 +25,6 @@ from stsbench.neural.settings import Tuning
 from stsbench.neural.tokens import Ids, both_orders, fitting_ids
 from stsbench.neural.unreadable import blend_unreadable
 from stsbench.resources.sources import Source
-from stsbench.text.pieces import Pair
 
 SHIPPED = Path(__file__).parents[1] / "neural" / "shipped" / WEIGHTS
 _WORD = re.compile(r"\w+(?:['-]\w+)*|\S")
@@ -81,7 +81,8 @@ class _TunedEncoder(EncoderFeature, TunedFeature, Tuning):
     def fit(self, pairs: Sequence[Pair], gold: np.ndarray, checkpoint: Path) -> Arrays:
         if not find_spec("torch"):
             raise UserError(
-                "Fine-tuning needs PyTorch. In the stsbench checkout, run: pip install '.[train]' (the extra stsbench[train])"
+                "Fine-tuning needs PyTorch. In the stsbench checkout, run: "
+                "pip install '.[train]' (the extra stsbench[train])"
             )
         base, start = load_checkpoint(self.base, self.model_type), self.starting_weights()
         ids = fitting_ids(load_tokenizer(model_folder(self.base)), pairs)

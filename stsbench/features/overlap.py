@@ -1,12 +1,13 @@
 """Overlap of tokens and n-grams."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 from pydantic import Field, PositiveInt
 
 from stsbench.features.base import Batch, Feature, Matches, dice
 from stsbench.features.word_models import relations_in
+from stsbench.text.annotate import Depth
 from stsbench.text.sentence import Sentence
 from stsbench.text.words import is_punctuation
 
@@ -41,9 +42,9 @@ def same_words(first: list[str], second: list[str]) -> Matches:
 class WordNgrams(Feature):
     """The share of lemma n-grams that both sentences have, by Dice, for each n (DLS@CU)."""
 
-    depth = "tags"
+    depth: ClassVar[Depth | None] = "tags"
 
-    n: list[PositiveInt] = Field([1, 2, 3], min_length=1)
+    n: list[PositiveInt] = Field(default=[1, 2, 3], min_length=1)
 
     def columns(self) -> list[str]:
         return [str(n) for n in self.n]
@@ -60,7 +61,7 @@ class CharNgrams(WordNgrams):
 
     depth = None
 
-    n: list[PositiveInt] = Field([3, 4], min_length=1)
+    n: list[PositiveInt] = Field(default=[3, 4], min_length=1)
 
     def _sequences(self, batch: Batch) -> list[tuple[str, str]]:
         return [(first.lower(), second.lower()) for first, second in batch.pairs]

@@ -21,11 +21,11 @@ class SoftCardinality(Feature):
 
     p: PositiveFloat = 1
     bias: float = 0
-    alpha: float = Field(0.5, ge=0, le=1)
+    alpha: float = Field(default=0.5, ge=0, le=1)
     bias_sim: NonNegativeFloat = 0
-    alpha_sim: float = Field(0.5, ge=0, le=1)
+    alpha_sim: float = Field(default=0.5, ge=0, le=1)
     q1: PositiveInt = 2
-    q2: int = Field(4, ge=1, le=20)
+    q2: int = Field(default=4, ge=1, le=20)
 
     @model_validator(mode="after")
     def _ordered(self) -> Self:

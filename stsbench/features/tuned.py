@@ -8,8 +8,8 @@ from typing import Self
 import numpy as np
 from pydantic import PrivateAttr
 
+from stsbench.datasets.normalise import Pair
 from stsbench.features.base import Feature
-from stsbench.text.pieces import Pair
 
 WEIGHTS = "weights.safetensors"
 # Beside the weights: hashes of the pairs and sentences that they were trained on.
@@ -36,4 +36,4 @@ class TunedFeature(Feature):
 
     @abstractmethod
     def fit(self, pairs: Sequence[Pair], gold: np.ndarray, checkpoint: Path) -> dict[str, np.ndarray]:
-        """Learn from pairs with scores from 0 to 5. Work that a rerun can resume goes in the folder `checkpoint`."""
+        """Learn from pairs with scores from 0 to 5. Keep what a rerun can resume in `checkpoint`."""

@@ -27,7 +27,7 @@ class _EveryModelFeature(Feature):
     depth = "tags"
 
     models: dict[str, WordModel] = Field(
-        {"word2vec": WORD2VEC, "glove": GLOVE, "lsa": LSA, "ppdb": PPDB}, min_length=1
+        default={"word2vec": WORD2VEC, "glove": GLOVE, "lsa": LSA, "ppdb": PPDB}, min_length=1
     )
 
     def columns(self) -> list[str]:
@@ -46,7 +46,7 @@ class _EveryModelFeature(Feature):
 class OptimalWordAlignment(_EveryModelFeature):
     """Optimal alignment of content words, for each word model (DTSim group 1)."""
 
-    threshold: float = Field(0.5, ge=0, le=1)
+    threshold: float = Field(default=0.5, ge=0, le=1)
 
     def compute(self, batch: Batch) -> list[list[float]]:
         return [[optimal_score(table, self.threshold) for table in tables] for tables in self._tables(batch)]
@@ -67,7 +67,7 @@ class OptimalWordAlignment(_EveryModelFeature):
 class SimilarityMatrix(_EveryModelFeature):
     """a·W·bᵀ / (‖a‖‖b‖) over all content-word similarities, for each word model (DTSim group 3)."""
 
-    threshold: float = Field(0.8, ge=0, le=1)
+    threshold: float = Field(default=0.8, ge=0, le=1)
 
     def compute(self, batch: Batch) -> list[list[float]]:
         rows = []
@@ -85,7 +85,7 @@ class SimilarityMatrix(_EveryModelFeature):
 class WordClassAlignment(OneModelFeature):
     """Optimal alignment within nouns, verbs, adjectives, adverbs and other words (DTSim group 6)."""
 
-    threshold: float = Field(0.5, ge=0, le=1)
+    threshold: float = Field(default=0.5, ge=0, le=1)
 
     def columns(self) -> list[str]:
         return _CLASSES
@@ -97,7 +97,7 @@ class WordClassAlignment(OneModelFeature):
 class NounVerbProduct(OneModelFeature):
     """The nouns' alignment score times the verbs' (DTSim group 7)."""
 
-    threshold: float = Field(0.5, ge=0, le=1)
+    threshold: float = Field(default=0.5, ge=0, le=1)
 
     def compute(self, batch: Batch) -> np.ndarray:
         return batch.shared(_class_scores, self.words, self.threshold)[:, :2].prod(1)

@@ -1,5 +1,7 @@
 """The stand-ins for DTSim's word models, and the word-by-word tables that its features share."""
 
+from typing import ClassVar
+
 import numpy as np
 
 from stsbench.features.base import Batch, Feature
@@ -14,6 +16,7 @@ from stsbench.lexical.similarity import (
     words_of,
 )
 from stsbench.lexical.vectors import VectorSettings
+from stsbench.text.annotate import Depth
 
 WORD2VEC = VectorSettings(vectors="word2vec_sample")
 GLOVE = VectorSettings(vectors="en_core_web_lg", remove_mean=True, remove_components=10)
@@ -24,7 +27,7 @@ PPDB = PpdbSettings(ppdb="ppdb")
 class OneModelFeature(Feature):
     """A feature over one word model, which is word2vec unless a config names another."""
 
-    depth = "tags"
+    depth: ClassVar[Depth | None] = "tags"
 
     words: WordModel = WORD2VEC
 

@@ -22,7 +22,7 @@ class VectorSettings(Settings):
 
     vectors: Source
     remove_mean: bool = False
-    remove_components: int = Field(0, ge=0, le=MAX_COMPONENTS)
+    remove_components: int = Field(default=0, ge=0, le=MAX_COMPONENTS)
 
 
 class Vectors:

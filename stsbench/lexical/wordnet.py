@@ -75,7 +75,8 @@ def _build(folder: Path) -> None:
     reader = _reader()
     synsets = list(reader.all_synsets())
     numbers = {synset: number for number, synset in enumerate(synsets)}
-    antonyms, derived = defaultdict(set), defaultdict(set)
+    antonyms: dict[str, set[str]] = defaultdict(set)
+    derived: dict[str, set[str]] = defaultdict(set)
     for lemma in (lemma for synset in synsets for lemma in synset.lemmas()):
         related = lemma.derivationally_related_forms() + lemma.pertainyms()
         for table, others in ((antonyms, lemma.antonyms()), (derived, related)):

@@ -47,7 +47,7 @@ def fit_regressor(
 
 
 def _calibrated(regressor: Regressor, values: np.ndarray, gold: np.ndarray) -> Regressor:
-    """A large alpha squeezes scores toward the mean. The least-squares line from score to gold undoes that."""
+    """A large alpha squeezes scores toward the mean. A least-squares line to gold undoes that."""
     scores = regressor.unclipped(values)
     slope = np.cov(scores, gold, bias=True)[0, 1] / scores.var() if scores.std() > 1e-12 else 0.0
     intercept = float(gold.mean() + slope * (regressor.intercept - scores.mean()))

@@ -16,7 +16,7 @@ _BLOCK = 256
 
 @dataclass(frozen=True)
 class Regressor:
-    """With z = (x − centre) / spread: intercept + weights · z, or for an SVR, intercept + weights · RBF(z, support)."""
+    """intercept + weights · z, where z = (x − centre) / spread. An SVR has RBF(z, support) in place of z."""
 
     columns: list[str]  # those that it reads
     centre: np.ndarray  # the training mean

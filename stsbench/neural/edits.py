@@ -21,12 +21,26 @@ _AUXILIARIES = {"VBZ": "does", "VBP": "do", "VBD": "did"}
 _RIVALS = [
     group.split()
     for group in (
-        "all some no few most many", "always never sometimes rarely often", "before after during", "with without",
-        "above below near", "to from", "for against", "more less fewer", "can must should may", "inside outside",
-        "up down", "on off", "everyone nobody someone", "everything nothing something", "and or", "over under",
-        "monday tuesday wednesday thursday friday saturday sunday", "today tomorrow yesterday",
+        "all some no few most many",
+        "always never sometimes rarely often",
+        "before after during",
+        "with without",
+        "above below near",
+        "to from",
+        "for against",
+        "more less fewer",
+        "can must should may",
+        "inside outside",
+        "up down",
+        "on off",
+        "everyone nobody someone",
+        "everything nothing something",
+        "and or",
+        "over under",
+        "monday tuesday wednesday thursday friday saturday sunday",
+        "today tomorrow yesterday",
     )
-]  # fmt: skip
+]
 
 
 class Editor:

@@ -63,9 +63,7 @@ class _Builder:
             self._index_distances()
         else:
             hidden = self._op("Add", hidden, self._slice(self.arrays["positions"], 0, 0, self.length))
-        hidden = self._op(
-            "LayerNormalization", hidden, *self._weights("input_norm"), epsilon=self.checkpoint.epsilon
-        )
+        hidden = self._norm("input_norm", hidden)
         attend = self._attend_relative if self.checkpoint.relative else self._attend
         for layer in range(self.checkpoint.layers):
             qkv = self._op("Split", self._linear(f"{layer}.qkv", hidden), axis=2, outputs=3)
@@ -112,8 +110,11 @@ class _Builder:
         )
 
     def _add_layer(self, name: str, values: str, skip: str) -> str:
-        inputs = (self._linear(name, values), skip, *self._weights(f"{name}_norm"))
-        return self._op("SkipLayerNormalization", *inputs, epsilon=self.checkpoint.epsilon, domain=_MICROSOFT)
+        # onnxruntime's fused SkipLayerNormalization takes several times as long as these two.
+        return self._norm(f"{name}_norm", self._op("Add", self._linear(name, values), skip))
+
+    def _norm(self, name: str, values: str) -> str:
+        return self._op("LayerNormalization", values, *self._weights(name), epsilon=self.checkpoint.epsilon)
 
     def _linear(self, name: str, values: str) -> str:
         weight, bias = self._weights(name)

@@ -5,8 +5,8 @@ from itertools import islice
 
 import numpy as np
 
+from stsbench.datasets.normalise import Pair
 from stsbench.neural.edits import Editor, span, subtree
-from stsbench.text.pieces import Pair
 from stsbench.text.sentence import Sentence
 
 VERSION = 1

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 from safetensors import SafetensorError
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file, save
 from tokenizers import Tokenizer
 
 from stsbench import progress
@@ -76,7 +76,8 @@ def providers_for(device: Device) -> list[str]:
         return ["CPUExecutionProvider"]
     if "CUDAExecutionProvider" not in onnxruntime.get_available_providers():
         raise UserError(
-            "--device cuda needs onnxruntime's CUDA provider, and this installation has none. On a machine with "
+            "--device cuda needs onnxruntime's CUDA provider, and this installation has none. "
+            "On a machine with "
             "an NVIDIA GPU, run: pip uninstall -y onnxruntime && pip install 'onnxruntime-gpu[cuda,cudnn]'"
         )
     onnxruntime.preload_dlls()
@@ -89,6 +90,7 @@ def _session(graph: Path, providers: list[str]) -> Any:
     options = onnxruntime.SessionOptions()
     # A whole batch for each core is quicker than every core on one small product.
     options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL  # it is built fused
     options.enable_mem_pattern = False  # shapes change with every batch
     options.log_severity_level = 3
     # TF32 would make a score depend on its batch.
@@ -96,7 +98,8 @@ def _session(graph: Path, providers: list[str]) -> Any:
     session = onnxruntime.InferenceSession(graph, options, providers, settings)
     if providers[0] not in session.get_providers():  # onnxruntime falls back to the CPU by itself
         raise UserError(
-            "onnxruntime could not start its CUDA provider. Check the driver with nvidia-smi, or use --device cpu."
+            "onnxruntime could not start its CUDA provider. "
+            "Check the driver with nvidia-smi, or use --device cpu."
         )
     return session
 
@@ -110,5 +113,5 @@ def _prepare(base: str, model_type: str, weights: Path | None, int8: bool, folde
         (folder / "graph.onnx").write_bytes(build_graph(checkpoint, int8).SerializeToString())
         np.save(folder / "words.npy", checkpoint.arrays["words"].astype(np.float16))
         head = {name: array for name, array in checkpoint.arrays.items() if name.startswith("head.")}
-        save_file(head, folder / "head.safetensors")
+        (folder / "head.safetensors").write_bytes(save(head))
         (folder / "tokenizer.json").write_bytes((model_folder(base) / "tokenizer.json").read_bytes())

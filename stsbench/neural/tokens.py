@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from tokenizers import Tokenizer
 
-from stsbench.text.pieces import Pair, Pieces, into_pieces
+from stsbench.datasets.normalise import Pair
+from stsbench.text.pieces import Pieces, into_pieces
 
 Ids = list[int]
 

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from stsbench.text.pieces import Pair
+from stsbench.datasets.normalise import Pair
 
 # Outside Latin-1, combining accents and common typography; or a word too long for WordPiece.
 _UNREADABLE = re.compile(r"[^\x00-\xff\u0300-\u036fđıłœĐŁŒ–—•€]+|[^\W_]{101,}")

@@ -5,14 +5,13 @@ from functools import partial
 
 from stsbench.alignment.chunks import Chunked
 from stsbench.config.schema import Preprocess
+from stsbench.datasets.normalise import Pair, normalise
 from stsbench.features.alignment import Alignment
 from stsbench.features.base import Batch
 from stsbench.features.chunk_methods import chunk_links_in, chunks_in
 from stsbench.features.word_models import WORD2VEC
 from stsbench.pipeline.workers import chunked, parallel_map
 from stsbench.text.annotate import Depth, annotate
-from stsbench.text.normalise import normalise
-from stsbench.text.pieces import Pair
 
 # Links number the tokens of whole texts, so long ones cannot go in pieces, and cost grows with the square.
 MAX_ALIGN_CHARACTERS = 5000

@@ -9,13 +9,13 @@ from pathlib import Path
 
 from stsbench import progress
 from stsbench.config.schema import Preprocess
+from stsbench.datasets.normalise import Pair
 from stsbench.folders import data_folder
 from stsbench.pipeline.feature_set import pieces_of
 from stsbench.pipeline.workers import parallel_map
 from stsbench.resources.sources import source_digest
 from stsbench.storage import cached_folder, digest, is_intact, lock
 from stsbench.text import annotate
-from stsbench.text.pieces import Pair
 from stsbench.text.preprocess import preprocess
 from stsbench.text.sentence import Sentence
 

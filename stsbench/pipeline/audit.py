@@ -4,13 +4,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from stsbench.datasets.dataset import Dataset
+from stsbench.datasets.normalise import Pair, sentence_key
 from stsbench.errors import UserError
 from stsbench.evaluation.tables import Cell, Table
 from stsbench.pipeline.examples import LeakFilter
 from stsbench.pipeline.runs import Run
 from stsbench.pipeline.training import load_scorer, seen_by
-from stsbench.text.normalise import sentence_key
-from stsbench.text.pieces import Pair
 
 _Places = dict[
     object, list[tuple[str, bool]]
@@ -66,7 +65,10 @@ def audit(run: Run, training: Sequence[Dataset] = (), tests: Sequence[Dataset] =
                 ),
             ]
         )
-    note = f"Labelled test pairs against labelled training pairs, ignoring order, case and punctuation. drop_overlap is {run.config.drop_overlap}."
+    note = (
+        "Labelled test pairs against labelled training pairs, ignoring order, case and punctuation. "
+        f"drop_overlap is {run.config.drop_overlap}."
+    )
     return {
         "pairs": Table(
             "Test pairs in the training data",

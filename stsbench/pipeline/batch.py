@@ -12,11 +12,11 @@ import numpy as np
 
 import stsbench
 from stsbench import progress
+from stsbench.datasets.normalise import Pair
 from stsbench.datasets.reader import PairFile
 from stsbench.datasets.writer import Writer
 from stsbench.errors import UserError
 from stsbench.storage import atomic_file, digest, file_digest
-from stsbench.text.pieces import Pair
 
 log = logging.getLogger(__name__)
 

@@ -14,12 +14,12 @@ from typing import Any
 import numpy as np
 
 import stsbench
+from stsbench.datasets.normalise import Pair
 from stsbench.errors import StsbenchError, UserError
 from stsbench.pipeline.scorer import Scorer
 from stsbench.pipeline.workers import chunked, in_order
 from stsbench.resources.catalogue import catalogue
 from stsbench.resources.sources import source_digest
-from stsbench.text.pieces import Pair
 
 _CONNECT_SECONDS = 15
 _unpacking = Lock()
@@ -30,7 +30,8 @@ def cluster_stream(scorer: Scorer, address: str, pairs: Iterable[Pair]) -> Itera
     """`Scorer.stream` on a cluster. Dask reruns the chunks of a worker that dies."""
     if not find_spec("distributed"):
         raise UserError(
-            "--scheduler needs Dask. In the stsbench checkout, run: pip install '.[cluster]' (the extra stsbench[cluster])"
+            "--scheduler needs Dask. In the stsbench checkout, run: "
+            "pip install '.[cluster]' (the extra stsbench[cluster])"
         )
     from distributed import Client, KilledWorker, WorkerPlugin
 
@@ -98,7 +99,8 @@ class _Parcel:
     def _unpack(self) -> None:
         if self._version != stsbench.__version__:
             raise UserError(
-                f"A worker has stsbench {stsbench.__version__}, and this is {self._version}. Install the same one everywhere."
+                f"A worker has stsbench {stsbench.__version__}, and this is {self._version}. "
+                "Install the same one everywhere."
             )
         for source, expected in self._files.items():
             if not Path(source).is_file() or source_digest(source) != expected:

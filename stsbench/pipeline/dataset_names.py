@@ -36,7 +36,8 @@ def find_datasets(entry: str | LabelledFile, folder: Path) -> list[Dataset]:
     path = folder / Path(entry.file).expanduser()
     if not path.is_file():
         raise LookupError(
-            f"{entry.file} is not a dataset, and there is no file {path}. {suggest(entry.file, dataset_names())}"
+            f"{entry.file} is not a dataset, and there is no file {path}. "
+            f"{suggest(entry.file, dataset_names())}"
         )
     return [file_dataset(entry.model_copy(update={"file": str(path.resolve())}))]
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from stsbench import progress
 from stsbench.config.schema import Distil
+from stsbench.datasets.normalise import Pair, normalise
 from stsbench.datasets.overlap import Seen
 from stsbench.features.encoders import EncoderCosine
 from stsbench.folders import data_folder
@@ -23,8 +24,7 @@ from stsbench.pipeline.featurize import featurize
 from stsbench.pipeline.scorer import Scorer
 from stsbench.pipeline.workers import parallel_map
 from stsbench.storage import cached_folder, digest
-from stsbench.text.normalise import normalise
-from stsbench.text.pieces import WHOLE_CHARACTERS, Pair
+from stsbench.text.pieces import WHOLE_CHARACTERS
 
 _BLOCK = 4000  # pairs in each cache entry, so that an interrupted job loses little
 _EDITED_WORDS = 25
@@ -79,11 +79,7 @@ def lessons(
 
 
 def _without_test_sentences(pairs: list[Pair], leaks: LeakFilter) -> list[Pair]:
-    return [
-        pair
-        for pair, tested in zip(pairs, leaks.tested.has_sentences(pairs).any(1), strict=True)
-        if not tested
-    ]
+    return [pair for pair, tested in zip(pairs, leaks.tested.has_either(pairs), strict=True) if not tested]
 
 
 def _make(

@@ -101,7 +101,8 @@ def official_systems(gold: Path, outputs: Sequence[Path]) -> list[System]:
 def _outside_system(path: Path, tests: Sequence[Dataset]) -> System:
     if len(tests) > 1 and not path.is_dir():
         raise UserError(
-            f"{path} must be a folder with a file for each test set, such as {tests[0].name}.txt. Or choose one set with --test."
+            f"{path} must be a folder with a file for each test set, such as {tests[0].name}.txt. "
+            "Or choose one set with --test."
         )
     files = [path / f"{test.name}.txt" if path.is_dir() else path for test in tests]
     sets = [
@@ -115,7 +116,8 @@ def _read_output(path: Path, needed: np.ndarray, gold_name: str) -> np.ndarray:
     fields = list(first_fields(path))
     if len(fields) != len(needed):
         raise UserError(
-            f"{path} has {len(fields)} lines and {gold_name} has {len(needed)}. A system needs a line for every pair, scored or not."
+            f"{path} has {len(fields)} lines and {gold_name} has {len(needed)}. "
+            "A system needs a line for every pair, scored or not."
         )
     scores = parse_labels(
         str(path),

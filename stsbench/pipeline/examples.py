@@ -8,11 +8,11 @@ from typing import Self
 import numpy as np
 
 from stsbench.datasets.dataset import Dataset
+from stsbench.datasets.normalise import Pair
 from stsbench.datasets.overlap import Seen
 from stsbench.pipeline.feature_set import FeatureSet
 from stsbench.pipeline.featurize import featurize
 from stsbench.pipeline.runs import Run
-from stsbench.text.pieces import Pair
 
 
 @dataclass(frozen=True)
@@ -58,11 +58,7 @@ class LeakFilter:
         self.tested = Seen.of([pair for test in tests for pair in test.rows.pairs])
 
     def leaks(self, pairs: Sequence[Pair]) -> np.ndarray:
-        return (
-            self.tested.has_sentences(pairs).any(1)
-            if self._rule == "sentences"
-            else self.tested.has_pairs(pairs)
-        )
+        return self.tested.has_either(pairs) if self._rule == "sentences" else self.tested.has_pairs(pairs)
 
     def clean(self, examples: Examples) -> Examples:
         return examples.take(~self.leaks(examples.pairs))

@@ -25,12 +25,13 @@ from stsbench.pipeline.training import fit, fit_model, load_scorer
 
 
 def cross_validate(run: Run, folds: int, jobs: int | None = None) -> float:
-    """Pearson over the held-out predictions on the default subset. Everything fitted is fitted inside the folds."""
+    """Pearson over the held-out predictions on the default subset. All fitting is inside the folds."""
     from sklearn.model_selection import KFold
 
     if not run.needs_training or run.stored:
         raise UserError(
-            f"Cross-validation needs a config with training data, and {run.name} is not one. Add some, as in --set 'train=[sts2015/*]'."
+            f"Cross-validation needs a config with training data, and {run.name} is not one. "
+            "Add some, as in --set 'train=[sts2015/*]'."
         )
     if run.config.distil:
         raise UserError(
@@ -58,7 +59,8 @@ def develop(run: Run, development: Sequence[Dataset], jobs: int | None = None) -
         clean = ~tested.has_pairs(dataset.rows.scored_pairs)
         if not clean.any():
             raise UserError(
-                f"{dataset.name} has no labelled pairs outside the test sets of {run.name}. Never choose settings on a test set."
+                f"{dataset.name} has no labelled pairs outside the test sets of {run.name}. "
+                "Never choose settings on a test set."
             )
         held_out.append(Examples.of([dataset]).take(clean))
     if not run.needs_training:

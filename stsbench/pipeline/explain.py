@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
+from stsbench.datasets.normalise import Pair, normalise
 from stsbench.errors import UserError
 from stsbench.features.base import Matches
 from stsbench.features.overlap import same_words
 from stsbench.pipeline.feature_set import FeatureSet, pieces_of
 from stsbench.pipeline.scorer import Scorer, checked
-from stsbench.text.normalise import normalise
-from stsbench.text.pieces import Pair
 
 
 def explain(scorer: Scorer, first: str, second: str) -> dict[str, Any]:

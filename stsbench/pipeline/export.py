@@ -23,7 +23,8 @@ def export_features(run: Run, target: Path, jobs: int | None) -> int:
         raise UserError(f"{run.name} has no training or test sets to export.")
     features = load_scorer(run, jobs=jobs).all_features if run.features.tuned else run.features
     groups = [
-        dataset.rows.scored_pairs if split == "train" else features.pairs_of(dataset) for split, dataset in datasets
+        dataset.rows.scored_pairs if split == "train" else features.pairs_of(dataset)
+        for split, dataset in datasets
     ]
     header = ["split", "dataset", "line", "sentence1", "sentence2", "gold", *features.columns]
     records = []

@@ -9,13 +9,14 @@ import numpy as np
 
 from stsbench.config.schema import Device, Preprocess
 from stsbench.datasets.dataset import Dataset
+from stsbench.datasets.normalise import Pair
 from stsbench.errors import StsbenchError
 from stsbench.features.base import Batch, Feature
 from stsbench.features.tuned import TunedFeature
 from stsbench.resources.sources import source_digest
 from stsbench.storage import digest, file_digest
 from stsbench.text import annotate
-from stsbench.text.pieces import Pair, Pieces, into_pieces
+from stsbench.text.pieces import Pieces, into_pieces
 from stsbench.text.preprocess import word_map
 from stsbench.text.sentence import Sentence
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from stsbench import progress
+from stsbench.datasets.normalise import Pair
 from stsbench.folders import data_folder
 from stsbench.models.selection import feature_of
 from stsbench.pipeline.annotations import annotations_of
@@ -16,7 +17,6 @@ from stsbench.pipeline.feature_set import FeatureSet, pieces_of
 from stsbench.pipeline.workers import chunked, parallel_map
 from stsbench.resources.fetching import fetch_missing
 from stsbench.storage import cached_folder, digest, is_intact
-from stsbench.text.pieces import Pair
 from stsbench.text.sentence import Sentence
 
 log = logging.getLogger(__name__)

@@ -32,7 +32,8 @@ def read_manifest(folder: Path) -> Manifest:
         values = json.loads((folder / MANIFEST).read_bytes())
         if values["format"] > FORMAT:
             raise UserError(
-                f"{folder} has run format {values['format']}, and this stsbench reads up to format {FORMAT}. Upgrade stsbench."
+                f"{folder} has run format {values['format']}, and this stsbench reads up to "
+                f"format {FORMAT}. Upgrade stsbench."
             )
         return Manifest.model_validate(values)
     except (ValueError, KeyError, TypeError) as error:

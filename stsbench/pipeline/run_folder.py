@@ -58,7 +58,8 @@ class RunFolder:
             and run.path != (run.folder / "config.yaml").resolve()
         ):
             raise UserError(
-                f"{run.folder} holds another config's run ({self.manifest.config_path}), and {run.path} would replace it. "
+                f"{run.folder} holds another config's run ({self.manifest.config_path}), and "
+                f"{run.path} would replace it. "
                 "Give this one another name with `name:` or --set name=OTHER, or remove that folder."
             )
         return False
@@ -104,12 +105,14 @@ class RunFolder:
         if run.stored:
             if not is_intact(run.folder / "models"):
                 raise UserError(
-                    f"The models in {run.folder} are damaged. Copy the run folder again, or train its config again."
+                    f"The models in {run.folder} are damaged. "
+                    "Copy the run folder again, or train its config again."
                 )
             for source in run.features.sources:
                 if source not in catalogue() and source_digest(source) not in self.manifest.sources.values():
                     raise UserError(
-                        f"{source} has changed since {run.name} was trained. Restore it, or train the config again."
+                        f"{source} has changed since {run.name} was trained. "
+                        "Restore it, or train the config again."
                     )
         tuned = {
             name: feature.with_weights(folder / name / WEIGHTS)

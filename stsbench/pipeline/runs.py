@@ -54,7 +54,8 @@ class Run:
         teacher = open_run(beside if beside.exists() else self.config.distil.teacher)
         if teacher.config.distil and not teacher.stored:
             raise UserError(
-                f"{self.path}: the teacher {teacher.name} has a teacher itself. Train it, and name its run folder."
+                f"{self.path}: the teacher {teacher.name} has a teacher itself. "
+                "Train it, and name its run folder."
             )
         return teacher
 
@@ -114,7 +115,8 @@ def open_run(reference: str | Path, overrides: Sequence[str] = ()) -> Run:
                 )
             return _from_folder(folder.resolve())
     raise UserError(
-        f"{reference} is not a config file, a trained run's folder or a bundled run. {suggest(str(reference), {*bundled_runs(), *trained_runs()})}"
+        f"{reference} is not a config file, a trained run's folder or a bundled run. "
+        f"{suggest(str(reference), {*bundled_runs(), *trained_runs()})}"
     )
 
 
@@ -142,13 +144,9 @@ def _from_config(path: Path, overrides: Sequence[str]) -> Run:
     config = file.validate(RunConfig, file.values)
 
     def home(key: str) -> Path:
-        """Paths are relative to the config, or to the current folder if the command line gave them."""
-        return (
-            Path()
-            if any(override.partition(".")[0] == key for override in file.overridden)
-            and path.parent == BUNDLED
-            else path.parent
-        )
+        """Paths are relative to the config, except those that --set gives a bundled one."""
+        overridden = any(override.partition(".")[0] == key for override in file.overridden)
+        return Path() if overridden and path.parent == BUNDLED else path.parent
 
     def datasets(place: Place, entries: Sequence[Entry]) -> list[Dataset]:
         found = (

@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from stsbench.config.schema import Device
+from stsbench.datasets.normalise import MAX_CHARACTERS, Pair, normalise, too_long
 from stsbench.datasets.table import as_text
 from stsbench.errors import UserError
 from stsbench.models.regressor import Regressor
@@ -15,8 +16,6 @@ from stsbench.models.selection import feature_of
 from stsbench.pipeline.feature_set import FeatureSet
 from stsbench.pipeline.workers import chunked, parallel_map
 from stsbench.storage import digest
-from stsbench.text.normalise import MAX_CHARACTERS, normalise, too_long
-from stsbench.text.pieces import Pair
 
 
 @dataclass(frozen=True)

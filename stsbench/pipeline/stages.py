@@ -10,6 +10,7 @@ import numpy as np
 
 from stsbench.config.schema import Mean
 from stsbench.datasets.dataset import Dataset
+from stsbench.datasets.normalise import Pair
 from stsbench.errors import UserError
 from stsbench.neural import edits
 from stsbench.pipeline.annotations import annotations_of
@@ -22,7 +23,6 @@ from stsbench.resources.catalogue import catalogue
 from stsbench.resources.fetching import fetch
 from stsbench.storage import digest, file_digest, lock, write_json, write_text
 from stsbench.text import annotate
-from stsbench.text.pieces import Pair
 
 log = logging.getLogger(__name__)
 
@@ -61,7 +61,8 @@ def predict(run: Run, tests: Sequence[Dataset], jobs: int | None = None) -> list
     """Bring each test set's prediction file up to date, and return its scores."""
     if not tests:
         raise UserError(
-            f"{run.name} has no test sets. Add `test:` to its config, name some with --test, or score a file with -i."
+            f"{run.name} has no test sets. "
+            "Add `test:` to its config, name some with --test, or score a file with -i."
         )
     with lock(run.folder):
         folder = train(run, jobs)
@@ -72,7 +73,12 @@ def predict(run: Run, tests: Sequence[Dataset], jobs: int | None = None) -> list
         def stamp(test: Dataset) -> str | None:
             path = prediction_path(run, test)
             return (
-                digest(scorers[run.subset_for(test.name)].key, run.config.preprocess.verbatim_corpora, test.digest, file_digest(path))
+                digest(
+                    scorers[run.subset_for(test.name)].key,
+                    run.config.preprocess.verbatim_corpora,
+                    test.digest,
+                    file_digest(path),
+                )
                 if path.is_file()
                 else None
             )

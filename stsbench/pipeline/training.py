@@ -56,7 +56,8 @@ def fit(run: Run, examples: Examples, leaks: LeakFilter, jobs: int | None) -> Sc
     if len(examples) < FEWEST_PAIRS:
         names = ", ".join(dataset.name for dataset in examples.datasets)
         raise UserError(
-            f"{run.name} has {len(examples)} labelled pairs to train on in {names}, once test pairs are dropped. It needs {FEWEST_PAIRS} or more."
+            f"{run.name} has {len(examples)} labelled pairs to train on in {names}, once test "
+            f"pairs are dropped. It needs {FEWEST_PAIRS} or more."
         )
     tuned = {name: _tune(run, name, examples, leaks, jobs) for name in run.features.tuned}
     return fit_model(
@@ -97,7 +98,8 @@ def _train_subsets(run: Run, jobs: int | None) -> dict[str, Trained]:
     log.info("Training %s.", run.name)
     if run.left_out:
         log.info(
-            "Left out, as it cannot be downloaded: %s. If you hold it, put its STS.input and STS.gs files in %s.",
+            "Left out, as it cannot be downloaded: %s. "
+            "If you hold it, put its STS.input and STS.gs files in %s.",
             ", ".join(run.left_out),
             licensed_path(run.left_out[0]).parent,
         )
@@ -138,7 +140,8 @@ def _tune(run: Run, name: str, examples: Examples, leaks: LeakFilter, jobs: int 
         seen.append(folder.seen(DEFAULT_SUBSET))
         if np.isin(seen[-1].pairs, leaks.tested.pairs).any():
             raise UserError(
-                f"The teacher {run.teacher.name} was trained on pairs that {run.name} is tested on. Add those test sets to the teacher's."
+                f"The teacher {run.teacher.name} was trained on pairs that {run.name} is tested on. "
+                "Add those test sets to the teacher's."
             )
         taught = lessons(run.config.distil, folder.scorer(), examples, leaks, jobs)
         pairs, gold = pairs + taught.pairs, np.concatenate([gold, taught.scores])

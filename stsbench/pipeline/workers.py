@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import Any, TypeVar
 
-from stsbench.text.pieces import Pair
+from stsbench.datasets.normalise import Pair
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -21,7 +21,7 @@ _ONE_THREAD = dict.fromkeys(
 
 
 def chunked(pairs: Iterable[Pair]) -> Iterator[list[Pair]]:
-    """Chunks of about equal work. A text that comes again within a chunk costs little, so it counts little."""
+    """Chunks of about equal work. A text that comes again within a chunk costs little."""
     chunk: list[Pair] = []
     texts: set[str] = set()
     size = 0

@@ -37,7 +37,8 @@ def source_file(source: str) -> Path:
     files = catalogue()[source].files
     if len(files) != 1 or catalogue()[source].host != "github":
         raise UserError(
-            f"The resource {source} ({catalogue()[source].description}) is of the wrong kind for this setting."
+            f"The resource {source} ({catalogue()[source].description}) is of the wrong kind "
+            "for this setting."
         )
     return fetch(source) / Path(*files).name
 

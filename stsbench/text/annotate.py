@@ -42,10 +42,10 @@ def _pipeline() -> Any:
     from thinc.api import NumpyOps, set_current_ops
 
     set_current_ops(NumpyOps(use_blis=False))  # numpy's own BLAS is quicker
-    nlp = spacy.load(fetch(PIPELINE), exclude=["senter"])
+    nlp: Any = spacy.load(fetch(PIPELINE), exclude=["senter"])
     # Both papers used CoreNLP, which keeps a hyphenated word whole, and both have rules for such words.
     infixes = [pattern for pattern in nlp.Defaults.infixes or () if "-|–|—" not in pattern]
-    nlp.tokenizer.infix_finditer = compile_infix_regex([*infixes, r"--+|[–—]"]).finditer  # type: ignore[attr-defined]
+    nlp.tokenizer.infix_finditer = compile_infix_regex([*infixes, r"--+|[–—]"]).finditer
     return nlp
 
 

@@ -8,7 +8,8 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-Pair = tuple[str, str]
+from stsbench.datasets.normalise import Pair
+
 T = TypeVar("T")
 
 WHOLE_CHARACTERS = 1000

@@ -50,7 +50,7 @@ def replace_words(texts: list[str], normal: dict[str, str]) -> list[str]:
 
 
 def split_hyphens(sentence: Sentence) -> str | None:
-    """The text with its hyphens as spaces, except in verbs and after kept prefixes. None if it is the same."""
+    """The text with its hyphens as spaces, except in verbs and after kept prefixes. None if unchanged."""
     words = [
         word if kind == "verb" or word.lower().startswith(KEPT_PREFIXES) else _INNER_HYPHEN.sub(" ", word)
         for word, kind in zip(sentence.words, sentence.classes, strict=True)

@@ -64,7 +64,8 @@ class Transformer:
 
     def export(self, sample: Sequence[Sequence[int]]) -> Arrays:
         """The trained arrays, with the input ranges on `sample` that fix the int8 scales."""
-        self.ranges = ranges = {}
+        ranges: dict[str, Tensor] = {}
+        self.ranges = ranges
         by_length = sorted(sample, key=len)
         with torch.no_grad():
             for start in range(0, len(by_length), 32):

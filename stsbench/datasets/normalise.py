@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+Pair = tuple[str, str]
+
 MAX_CHARACTERS = 50_000
 
 _PLAIN = str.maketrans(
@@ -26,8 +28,11 @@ def normalise(text: str) -> str:
     return " ".join(_CONTROL.sub(" ", text).split())
 
 
-def too_long(pair: tuple[str, str]) -> str:
-    return f"a text has {max(map(len, pair)):,} characters, and the limit is {MAX_CHARACTERS:,}. Split or shorten it."
+def too_long(pair: Pair) -> str:
+    return (
+        f"a text has {max(map(len, pair)):,} characters, and the limit is {MAX_CHARACTERS:,}. "
+        "Split or shorten it."
+    )
 
 
 def sentence_key(text: str) -> str:
