@@ -1,5 +1,6 @@
 """Files and folders that appear whole or not at all, and cache entries that notice damage."""
 
+import glob
 import hashlib
 import json
 import logging
@@ -48,6 +49,14 @@ def atomic_file(path: Path) -> Iterator[Path]:
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def remove_scratch_files(path: Path) -> None:
+    """Remove what killed writers of `path` left. The caller must know that none is still writing."""
+    path = path.resolve()
+    for scratch in path.parent.glob(f"{glob.escape(f'.{path.name}')}.[0-9]*.tmp"):
+        if scratch.name[len(path.name) + 2 : -4].isdecimal():
+            scratch.unlink()
 
 
 def write_text(path: Path, text: str) -> None:

@@ -24,11 +24,11 @@ def links(cli, lexicons):
         ("Timothy Doyle spoke", "Yesterday Doyle spoke", "1-1", ""),
         ("He was awarded a prize", "He received a prize", "2-1", ""),
         ("the goverment fell", "a government fell", "1-1", ""),
-        ("the cart fell", "a card fell", "", "1-1"),  # both are correctly spelled
+        ("the lamp fell", "a lamb fell", "", "1-1"),  # both are correctly spelled
         ("He has 3 sons", "She raised 4 boys", "", "2-2"),
         ("He has 3 sons", "She raised three boys", "2-2", ""),
         # The agent of a passive is the subject of the active, so the second "dogs" is the partner.
-        ("Dogs chase cats", "Near dogs , cats are often chased by dogs", "0-8 1-6 2-3", "0-1"),
+        ("Some dogs chased a cat", "Near dogs , the cat was chased by big dogs", "1-9 2-6 4-4", "1-1"),
         ("the sun is hot and bright today", "ships sail across oceans to the east", "", "0-5"),
     ],
 )
@@ -48,8 +48,8 @@ def test_align_prints_a_line_for_every_pair(cli, lexicons):
     [
         ("The car stopped.", "The automobile stopped.", "[The car] <=> [The automobile] EQUI 5"),
         ("Prices are rising.", "Prices are falling.", "[are rising] <=> [are falling] OPPO 4"),
-        ("A black dog sleeps.", "A dog sleeps.", "[A black dog] <=> [A dog] SPE1 4"),
-        ("An animal sleeps.", "A horse sleeps.", "[An animal] <=> [A horse] SPE2 4"),
+        ("A black dog is sleeping.", "A dog is sleeping.", "[A black dog] <=> [A dog] SPE1 4"),
+        ("An animal is eating.", "A horse is eating.", "[An animal] <=> [A horse] SPE2 4"),
         ("They saw 12 birds.", "They saw 30 birds.", "[12 birds] <=> [30 birds] SIMI 3"),
         ("A dog sleeps in the garden.", "A dog sleeps.", "[in the garden] <=> - NOALI 0"),
     ],

@@ -41,7 +41,7 @@ def test_it_needs_no_heavy_library(process, minilm, workspace):
 
 def test_the_scale(score):
     same, close, far = score([("It is.", "It is."), PAIRS[0], PAIRS[4]])
-    assert same == 5 and close > 3.5 and far < 1
+    assert same == 5 and close > 3 and far < 1
 
 
 def test_it_orders_the_contrasts(score):

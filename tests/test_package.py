@@ -35,7 +35,7 @@ def test_imports_run_one_way():
                 module
                 for module in modules
                 for later in LAYERS[place + 1 :]
-                if module.startswith(f"stsbench.{later}")
+                if f"{module}.".startswith(f"stsbench.{later}.")
             ], path
 
 

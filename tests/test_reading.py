@@ -84,7 +84,7 @@ def test_ambiguous_columns_are_listed_and_can_be_chosen(cli):
         ('"a\ttab"\tb\nc\td\n', [("a\ttab", "b"), ("c", "d")]),
         ("a b\tc d\re f\tg h\r", [("a b", "c d"), ("e f", "g h")]),
         ("a b\tc d\t\t\ne f\tg h\n", [("a b", "c d"), ("e f", "g h")]),
-        ("p1\ta b\tc d\np2\te f\tg h\n", [("a b", "c d"), ("e f", "g h")]),
+        ("p1\tgo on\tsit up\np2\tyes\tno\n", [("go on", "sit up"), ("yes", "no")]),
         ("Sentence B\tSentence A\nb\ta\n", [("a", "b")]),
         ("sep=;\nYes, sir.;No, sir.\n", [("Yes, sir.", "No, sir.")]),
         (

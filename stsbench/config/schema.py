@@ -23,7 +23,9 @@ DEFAULT_SUBSET = "default"
 class Settings(BaseModel):
     """A strict, immutable block of a config."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, validate_default=True, defer_build=True
+    )
 
 
 class Preprocess(Settings):

@@ -7,8 +7,9 @@ import json
 import math
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from datetime import date, time, timedelta
-from itertools import count, islice
+from itertools import chain, count, islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -169,6 +170,7 @@ def _write_parquet(file: IO[bytes], names: list[str], rows: Rows, original: Any)
 
 
 def _write_xlsx(file: IO[bytes], header: list[list[str]], rows: Rows) -> None:
+    from lxml.etree import SerialisationError
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
 
@@ -190,11 +192,11 @@ def _write_xlsx(file: IO[bytes], header: list[list[str]], rows: Rows) -> None:
         return cell
 
     try:
-        for part in (header, rows):
-            for cells in part:
+        with closing(sheet):
+            for cells in chain(header, rows):
                 sheet.append([stored(cell) for cell in cells])
-    finally:
-        sheet.close()
+    except SerialisationError as error:  # how lxml reports a full disk
+        raise OSError(f"the sheet could not be written ({error})") from error
     book.save(file)
 
 

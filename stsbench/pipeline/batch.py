@@ -16,7 +16,7 @@ from stsbench.datasets.normalise import Pair
 from stsbench.datasets.reader import PairFile
 from stsbench.datasets.writer import Writer
 from stsbench.errors import UserError
-from stsbench.storage import atomic_file, digest, file_digest
+from stsbench.storage import atomic_file, digest, file_digest, remove_scratch_files
 
 log = logging.getLogger(__name__)
 
@@ -48,6 +48,7 @@ def score_to_file(source: PairFile, writer: Writer, stream: Stream, model_key: s
         layout.second,
     )
     with _journal(target.with_name(f".{target.name}.partial"), key.encode()) as journal:
+        remove_scratch_files(target)
         done = sum(map(len, _recorded(journal, len(key))))
         journal.truncate(len(key) + done * _RECORD.itemsize)
         if done:
