@@ -15,6 +15,7 @@ MAX_ROW_CHARACTERS = 1_000_000
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SAMPLE_BYTES = 1 << 20
 _UNDECODED = re.compile("[\udc80-\udcff]")
+_FENCE = re.compile(r"```\w*[\r\n]*")
 _FIX = "Save the file as UTF-8, or name its encoding, as in --encoding cp1251."
 
 
@@ -47,7 +48,10 @@ class TextFile:
                             number,
                             "this looks like UTF-16. Add --encoding utf-16-le or utf-16-be.",
                         )
-                    yield line.removeprefix("\ufeff") if number == 1 else line
+                    if number == 1:
+                        line = line.removeprefix("\ufeff")
+                        fenced = bool(_FENCE.fullmatch(line))  # pasted from Markdown
+                    yield "\n" if fenced and _FENCE.fullmatch(line) else line
             except UnicodeError as error:
                 raise UserError(
                     f"{self.name} is not {self.encoding} text after line {number}. {_FIX}"

@@ -40,6 +40,7 @@ def test_bundled_configs_open_and_their_resolved_form_is_the_same_run(name):
         (START, "needs training data"),
         (START + "features: [char_ngrams]\n", "line 3: the key features is given twice"),
         (START + "\tmodel: {}\n", "line 3: this is not valid YAML"),
+        ("description:\u00a0x\n" + START, "Line 1 has a non-breaking space"),
         (START + "name: ../outside\n", "line 3: at name"),
         ("features: !!python/object/apply:os.mkdir [made]", "not valid YAML"),
         ("features: &loop [*loop]", "aliases"),

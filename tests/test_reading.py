@@ -86,6 +86,7 @@ def test_ambiguous_columns_are_listed_and_can_be_chosen(cli):
         ("a b\tc d\t\t\ne f\tg h\n", [("a b", "c d"), ("e f", "g h")]),
         ("p1\tgo on\tsit up\np2\tyes\tno\n", [("go on", "sit up"), ("yes", "no")]),
         ("Sentence B\tSentence A\nb\ta\n", [("a", "b")]),
+        ("```tsv\na b\tc d\n```\n", [("a b", "c d")]),
         ("sep=;\nYes, sir.;No, sir.\n", [("Yes, sir.", "No, sir.")]),
         (
             "Yes, sir.;No, sir.\nOh, well.;So, what?\n",
@@ -155,7 +156,7 @@ def test_a_workbook_with_two_sheets_needs_a_choice():
 
 
 def test_labels_with_decimal_commas_and_other_scales():
-    assert labels_in("id;Sentence 1;Sentence 2;Label\n1;a;b;2,5\n2;c;d;4\n") == [2.5, 4]
+    assert labels_in("id;Sentence 1;Sentence 2;Label\n1;a;b;2,5\n2;c;d;４\n") == [2.5, 4]
     assert labels_in("1\ta b\tc d\t10\n2\te f\tg h\t1\n3\ti j\tk l\t5.5\n", scale=(1, 10)) == [5, 0, 2.5]
 
 

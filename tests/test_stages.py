@@ -67,6 +67,16 @@ def test_test_pairs_are_dropped_from_training_even_if_unscored(cli, config):
     assert len(Path("runs/mine/predictions/test.tsv.txt").read_text().splitlines()) == 11
 
 
+def test_labels_from_0_to_1_need_a_stated_scale(cli, config):
+    write_pairs("binary.tsv", [("a b", "a b c", 1), ("d e", "f g", 0), ("h i", "h i j", 1)])
+    result = cli("train", config(train=["binary.tsv"]))
+    assert result.code == 2 and "scale: [0, 1]" in result.err
+    stated = config(train=[{"file": "binary.tsv", "scale": [0, 1]}])
+    assert cli("predict", stated, "-i", "binary.tsv", "--scores-only").scores == pytest.approx(
+        [5, 0, 5], abs=0.01
+    )
+
+
 def test_one_model_for_each_distinct_subset(cli, config):
     write_pairs("backwards.tsv", [("a b", "a b c", 0), ("d e", "f g", 5), ("h i", "h j k", 3)])
     write_pairs("other.tsv", [("x y", "x z", 1), ("x y", "z w", 2)])

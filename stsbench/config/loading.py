@@ -100,6 +100,9 @@ def _parse(text: str, name: str) -> tuple[Any, yaml.Node | None]:
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         fix = "Indent with spaces, and put text that holds any of : * [ { in quotes."
+        if "\u00a0" in text:
+            line = text.count("\n", 0, text.index("\u00a0")) + 1
+            fix = f"Line {line} has a non-breaking space; replace it with a plain one."
         raise line_error(
             name, mark.line + 1 if mark else 1, f"this is not valid YAML ({error.problem}). {fix}"
         ) from None

@@ -41,7 +41,7 @@ class Preprocess(Settings):
 class LabelledFile(Settings):
     file: str
     name: str | None = Field(default=None, pattern=r"^\w[\w.\- ]*(/\w[\w.\- ]*)?$")
-    scale: tuple[float, float] = (0, 5)
+    scale: tuple[float, float] | None = None  # 0 to 5
     columns: str | None = None
     encoding: str | None = None
     sheet: str | None = None
@@ -53,8 +53,8 @@ class LabelledFile(Settings):
 
     @field_validator("scale")
     @classmethod
-    def _rising(cls, scale: tuple[float, float]) -> tuple[float, float]:
-        if scale[0] >= scale[1]:
+    def _rising(cls, scale: tuple[float, float] | None) -> tuple[float, float] | None:
+        if scale and scale[0] >= scale[1]:
             raise ValueError("give the lowest label and then the highest, as in [1, 10]")
         return scale
 
@@ -128,7 +128,7 @@ def _subset(value: Any) -> Any:
 
 
 class RunConfig(Settings):
-    description: str = ""
+    description: Annotated[str, BeforeValidator(lambda text: "" if text is None else text)] = ""
     name: str | None = Field(default=None, pattern=r"^\w[\w.\-]*$")
     preprocess: Preprocess = Field(default_factory=Preprocess)
     features: list[

@@ -1,5 +1,6 @@
 """A labelled dataset in memory, from the catalogue or from a user's file."""
 
+import logging
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -18,6 +19,8 @@ from stsbench.resources.catalogue import catalogue
 from stsbench.resources.sources import source_digest, source_file
 from stsbench.storage import digest
 from stsbench.textfile import TextFile
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,15 @@ class Dataset:
     @cached_property
     def rows(self) -> Rows:
         if self.file:
-            return read_labelled(self.file)
+            rows = read_labelled(self.file)
+            if unscored := len(rows.pairs) - len(rows.scored):
+                log.info(
+                    "%s: %d of %d pairs lack a label or a text, and are not used to fit or evaluate.",
+                    self.name,
+                    unscored,
+                    len(rows.pairs),
+                )
+            return rows
         scale, columns = {"sick": ((1, 5), "2,3,4"), "stsb": ((0, 5), None)}.get(
             self.name[:4], ((0, 5), "2,3,1")
         )
@@ -86,7 +97,7 @@ def read_labelled(entry: LabelledFile, quotes: bool = True) -> Rows:
         assert column is not None
         name, labels = str(path), [(row.line, as_text(row.cells[column])) for row in rows]
     pairs = [(normalise(row.pair[0]), normalise(row.pair[1])) for row in rows]
-    gold = parse_labels(name, labels, entry.scale)
+    gold = parse_labels(name, labels, entry.scale or (0, 5))
     gold[[not all(pair) for pair in pairs]] = math.nan
     return Rows(pairs, gold, [row.line for row in rows], [row.pair for row in rows])
 

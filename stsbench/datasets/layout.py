@@ -2,6 +2,7 @@
 
 import logging
 import re
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from itertools import islice, pairwise
@@ -32,7 +33,7 @@ class Layout:
 
 def parse_number(text: str) -> float | None:
     """The value of "3.5" or "3,5"."""
-    text = text.strip().replace("−", "-")
+    text = unicodedata.normalize("NFKC", text).strip().replace("−", "-")
     return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
 
 

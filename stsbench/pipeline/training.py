@@ -59,6 +59,13 @@ def fit(run: Run, examples: Examples, leaks: LeakFilter, jobs: int | None) -> Sc
             f"{run.name} has {len(examples)} labelled pairs to train on in {names}, once test "
             f"pairs are dropped. It needs {FEWEST_PAIRS} or more."
         )
+    for dataset in examples.datasets:
+        # Labels of 0 and 1, taken as out of 5, would silently teach that nothing is similar.
+        if dataset.file and not dataset.file.scale and 0 < np.nanmax([0, *dataset.rows.gold]) <= 1:
+            raise UserError(
+                f"{dataset.file.file}: no label is above 1, so its scale is unclear. "
+                f"State it in the config, as in {{file: {dataset.name}, scale: [0, 1]}}."
+            )
     tuned = {name: _tune(run, name, examples, leaks, jobs) for name in run.features.tuned}
     return fit_model(
         run.config.model, replace(run.features, features=run.features.features | tuned), examples, jobs
