@@ -123,7 +123,8 @@ def seal(folder: Path) -> None:
 def is_intact(folder: Path) -> bool:
     try:
         checksums = json.loads((folder / _CHECKSUMS).read_bytes())
-        return bool(checksums) and all(_crc(folder / name) == crc for name, crc in checksums.items())
+        files = {folder / name: crc for name, crc in checksums.items()}
+        return bool(files) and all(file.is_file() and _crc(file) == crc for file, crc in files.items())
     except (OSError, ValueError, AttributeError):
         return False
 

@@ -99,6 +99,12 @@ def test_explain_matches_words_and_names_its_method(cli, score):
     assert ["onion", "onion"] in found["matched"] and "approximate" in found["match_method"]
 
 
+def test_the_float_graph_for_gpus_agrees_with_int8(score, monkeypatch):
+    monkeypatch.setattr("stsbench.neural.runtime.providers_for", lambda device: ["CPUExecutionProvider"])
+    unrounded = stsbench.load("default", device="cuda").score(PAIRS)
+    assert unrounded != score(PAIRS) == pytest.approx(unrounded, abs=0.15)
+
+
 def test_cuda_fails_clearly_where_there_is_none(cli):
     import onnxruntime
 

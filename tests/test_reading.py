@@ -87,6 +87,7 @@ def test_ambiguous_columns_are_listed_and_can_be_chosen(cli):
         ("p1\tgo on\tsit up\np2\tyes\tno\n", [("go on", "sit up"), ("yes", "no")]),
         ("Sentence B\tSentence A\nb\ta\n", [("a", "b")]),
         ("```tsv\na b\tc d\n```\n", [("a b", "c d")]),
+        ("Exported:\t5 May 2024\ns1\ts2\na\tb\n", [("a", "b")]),
         ("sep=;\nYes, sir.;No, sir.\n", [("Yes, sir.", "No, sir.")]),
         (
             "Yes, sir.;No, sir.\nOh, well.;So, what?\n",
@@ -109,6 +110,7 @@ def test_what_is_read(content, expected):
         ('sentence1,sentence2\n"open,b\nc,d\n', "line 2: a quoted cell"),
         ("1\tone text\n2\ttwo texts\n3\tthree texts\n", "a pair needs two"),
         ("One two three.\tFour five six.\nsentence1\tsentence2\na\tb\n", "line 1: this looks like a pair"),
+        ("cat\tdog\nsource\ttarget\ncar\tbus\n", "line 1: this looks like a pair"),
         ('{"sentence1": "a", "sentence2": "b"}\n{"sentence1": \n', "line 2: this is not valid JSON"),
         ('[{"sentence1": "a", "sentence2": "b"}]', "JSONL"),
         (gzip.compress(b"a\tb\n" * 100)[:-12], "damaged or incomplete"),

@@ -144,6 +144,12 @@ def test_two_configs_of_one_name_do_not_overwrite_each_other(cli, config):
     assert Path("runs/mine/run.json").read_text() == before
 
 
+def test_nor_do_two_that_differ_only_in_their_test_sets(cli, config):
+    untrained = {"model": {"type": "mean"}, "train": []}
+    cli("run", config(**untrained))
+    assert cli("run", config("other/mine", test=["../train.tsv"], **untrained)).code == 2
+
+
 def test_retraining_keeps_the_users_own_files(cli, config):
     cli("train", config())
     write("runs/mine/notes.txt", "mine")

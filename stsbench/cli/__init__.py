@@ -75,6 +75,9 @@ def main() -> None:
     except StsbenchError as error:
         log.error("Error: %s", error)
         sys.exit(2 if isinstance(error, UserError) else 1)
+    except MemoryError:
+        log.error("Error: out of memory. Try fewer --jobs, or check the input for an oversized cell.")
+        sys.exit(1)
     except OSError as error:
         os.dup2(
             os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno()

@@ -3,6 +3,7 @@
 import logging
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,7 +13,7 @@ import numpy as np
 from stsbench.config.schema import LabelledFile
 from stsbench.datasets.layout import parse_number
 from stsbench.datasets.normalise import Pair, normalise
-from stsbench.datasets.reader import read_pairs
+from stsbench.datasets.reader import read_pairs, rereadable
 from stsbench.datasets.table import as_text
 from stsbench.errors import UserError, line_error
 from stsbench.resources.catalogue import catalogue
@@ -104,10 +105,9 @@ def read_labelled(entry: LabelledFile, quotes: bool = True) -> Rows:
 
 def first_fields(path: Path) -> Iterator[tuple[int, str]]:
     """The first field of each line, as the official scorer reads gold and system files."""
-    if not path.exists() or path.is_dir():
-        raise UserError(f"There is no file {path}.")
-    for number, line in enumerate(TextFile(path, str(path), None).lines(), 1):
-        yield number, "".join(line.split("\t")[0].split()[:1])
+    with ExitStack() as stack:
+        for number, line in enumerate(TextFile(rereadable(path, stack), str(path), None).lines(), 1):
+            yield number, "".join(line.split("\t")[0].split()[:1])
 
 
 def parse_labels(

@@ -32,6 +32,11 @@ _SENTENCE_NAMES = [
     ("source", "target"),
     ("text", "textpair"),
     ("query", "document"),
+    ("query", "passage"),
+    ("sentence", "paraphrase"),
+    ("original", "paraphrase"),
+    ("src", "tgt"),
+    ("ref", "hyp"),
 ]
 # Clearer names come first: beside "gold", a "score" is some system's.
 _LABEL_NAMES = [

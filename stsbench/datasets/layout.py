@@ -105,29 +105,30 @@ def find_layout(table: Table, columns: str | None, labelled: bool, official: boo
 def _find_header(name: str, sample: list[_TextRow], chosen: list[str]) -> tuple[int, list[str] | None]:
     wanted = {plain(part) for part in chosen if not part.isdecimal()}
     for place, (line, cells) in enumerate(sample[:_TITLE_ROWS]):
-        below = [row for _, row in sample[place + 1 :]]
-        if (
-            (wanted and wanted <= set(map(plain, cells)))
-            or sentence_columns(cells)
-            or (_is_title(sample[:place]) and _heads(cells, below))
-        ):
-            above = sample[:place]
+        above, below = sample[:place], [row for _, row in sample[place + 1 :]]
+        named = (wanted and wanted <= set(map(plain, cells))) or sentence_columns(cells)
+        if named or (all(len(trimmed(row)) == 1 for _, row in above) and _heads(cells, below)):
             for number, row in above:
-                if sum(len(cell.split()) > 2 for cell in row) > 1:
-                    raise line_error(
-                        name,
-                        number,
-                        f"this looks like a pair, but the header is on line {line}. "
-                        "Move the header to the top.",
+                if _could_be_pair(row):
+                    fix = (
+                        "Remove what is not a pair, or add a header such as sentence1, "
+                        "sentence2 as the first line."
                     )
-            if above:
-                log.info("%s: the header is on line %d; the text above it is not scored.", name, line)
+                    raise line_error(
+                        name, number, f"this looks like a pair, but line {line} looks like the header. {fix}"
+                    )
+            if above or not named:
+                log.info("%s: line %d is read as the header, and the pairs start below it.", name, line)
             return line, cells
     return 0, None
 
 
-def _is_title(rows: list[_TextRow]) -> bool:
-    return all(len(trimmed(cells)) == 1 for _, cells in rows)
+def _could_be_pair(cells: list[str]) -> bool:
+    """Unlike a title, or a note such as "Exported:" beside a date."""
+    texts = [
+        cell for cell in cells if len(cell.split()) > 2 or re.fullmatch(r"\D*[^\W\d][.?!]?", cell.strip())
+    ]
+    return len(texts) > 1
 
 
 def _heads(cells: list[str], below: list[list[str]]) -> bool:

@@ -110,7 +110,7 @@ def read_pairs(
     """Open and check a pair file, or standard input for `-`."""
     name = "standard input" if str(source) == "-" else str(source)
     with ExitStack() as stack:
-        path = _rereadable(source, stack)
+        path = rereadable(source, stack)
         official = source.name.lower().startswith("sts.input")
         table = open_table(path, name, encoding, sheet, quotes and not official)
         file = PairFile(
@@ -120,7 +120,7 @@ def read_pairs(
         yield file
 
 
-def _rereadable(source: Path, stack: ExitStack) -> Path:
+def rereadable(source: Path, stack: ExitStack) -> Path:
     """The file itself, or a private copy of what a pipe holds."""
     if str(source) != "-":
         if not source.exists() or source.is_dir():

@@ -13,7 +13,7 @@ from stsbench.pipeline.dataset_names import find_datasets, is_missing
 from stsbench.pipeline.run_folder import RunFolder
 from stsbench.pipeline.runs import Run
 from stsbench.pipeline.stages import predict
-from stsbench.storage import digest, file_digest, lock, write_json
+from stsbench.storage import digest, lock, write_json
 
 
 def evaluate(
@@ -92,7 +92,7 @@ def official_systems(gold: Path, outputs: Sequence[Path]) -> list[System]:
         System(
             str(path),
             [Scored(gold.name, labels[kept], _read_output(path, kept, str(gold))[kept])],
-            file_digest(gold),
+            digest(labels.tolist()),
         )
         for path in outputs
     ]

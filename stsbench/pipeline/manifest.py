@@ -10,6 +10,7 @@ from stsbench.errors import UserError
 
 FORMAT = 1
 MANIFEST = "run.json"
+CONFIG = "config.yaml"
 
 
 class Manifest(BaseModel):

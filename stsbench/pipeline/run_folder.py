@@ -15,14 +15,14 @@ from stsbench.datasets.overlap import Seen
 from stsbench.errors import UserError, suggest
 from stsbench.features.tuned import SEEN, WEIGHTS
 from stsbench.models.regressor import Regressor
-from stsbench.pipeline.manifest import FORMAT, MANIFEST, Manifest, is_run_folder, read_manifest
+from stsbench.pipeline.manifest import CONFIG, FORMAT, MANIFEST, Manifest, is_run_folder, read_manifest
 from stsbench.pipeline.runs import BUNDLED, Run
 from stsbench.pipeline.scorer import Scorer
 from stsbench.resources.catalogue import catalogue
 from stsbench.resources.sources import source_digest
 from stsbench.storage import atomic_folder, is_intact, recover, seal, write_json, write_text
 
-_OWN_FILES = {MANIFEST, "config.yaml", "models", "predictions", "metrics.json"}
+_OWN_FILES = {MANIFEST, CONFIG, "models", "predictions", "metrics.json"}
 _LIBRARIES = ("numpy", "scikit-learn", "spacy", "gensim", "nltk")
 
 
@@ -51,18 +51,15 @@ class RunFolder:
                     f"{run.folder} exists and is not a run folder. Move it, or add --set name=OTHER."
                 )
             return False
-        if self.manifest.fingerprint == run.fingerprint:
-            return is_intact(run.folder / "models")
-        if (
-            self.manifest.config_path != _config_path(run)
-            and run.path != (run.folder / "config.yaml").resolve()
-        ):
+        same_models = self.manifest.fingerprint == run.fingerprint
+        if self.manifest.config_path != _config_path(run) and not (same_models and self._has_config()):
             raise UserError(
                 f"{run.folder} holds another config's run ({self.manifest.config_path}), and "
-                f"{run.path} would replace it. "
+                f"{run.path} would "
+                "replace it. "
                 "Give this one another name with `name:` or --set name=OTHER, or remove that folder."
             )
-        return False
+        return same_models and is_intact(run.folder / "models")
 
     def save(self, trained: dict[str, Trained]) -> None:
         from importlib.metadata import version
@@ -85,20 +82,24 @@ class RunFolder:
                 libraries={name: version(name) for name in _LIBRARIES},
             )
             write_json(folder / MANIFEST, manifest.model_dump())
-            self.save_config(folder)
+            write_text(folder / CONFIG, self._config_text())
             for extra in (
                 run.folder.iterdir() if run.folder.is_dir() else ()
             ):  # the user's own notes and files
                 if extra.name not in _OWN_FILES and not extra.name.endswith(".tmp"):
                     (shutil.copytree if extra.is_dir() else shutil.copy2)(extra, folder / extra.name)
 
-    def save_config(self, folder: Path) -> None:
-        path, text = (
-            folder / "config.yaml",
-            yaml.safe_dump(self.run.resolved(), sort_keys=False, allow_unicode=True),
-        )
-        if not path.exists() or path.read_bytes() != text.encode():
-            write_text(path, text)
+    def update_config(self) -> None:
+        """Keep what changes no model, such as the description, as the config has it."""
+        if not self._has_config():
+            write_text(self.run.folder / CONFIG, self._config_text())
+
+    def _has_config(self) -> bool:
+        path = self.run.folder / CONFIG
+        return path.is_file() and path.read_bytes() == self._config_text().encode()
+
+    def _config_text(self) -> str:
+        return yaml.safe_dump(self.run.resolved(), sort_keys=False, allow_unicode=True)
 
     def scorer(self, subset: str = DEFAULT_SUBSET) -> Scorer:
         run, folder = self.run, self._model_folder(subset)

@@ -15,7 +15,7 @@ from stsbench.features.registry import feature_class, feature_names
 from stsbench.folders import runs_folder
 from stsbench.pipeline.dataset_names import entry_of, file_dataset, find_datasets, is_missing
 from stsbench.pipeline.feature_set import FeatureSet
-from stsbench.pipeline.manifest import is_run_folder, read_manifest
+from stsbench.pipeline.manifest import CONFIG, is_run_folder, read_manifest
 from stsbench.storage import digest, recover
 
 _PACKAGE = Path(__file__).parents[1]
@@ -122,7 +122,7 @@ def open_run(reference: str | Path, overrides: Sequence[str] = ()) -> Run:
 
 def _from_folder(folder: Path) -> Run:
     read_manifest(folder)  # a newer format is refused before its config can be misread
-    file = load_config(folder / "config.yaml")
+    file = load_config(folder / CONFIG)
     config = file.validate(RunConfig, file.values)
 
     def datasets(entries: list[Entry]) -> list[Dataset]:

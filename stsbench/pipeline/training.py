@@ -43,7 +43,7 @@ def train(run: Run, jobs: int | None = None) -> RunFolder:
         return RunFolder(run)
     with lock(run.folder):
         if RunFolder(run).is_current():
-            RunFolder(run).save_config(run.folder)
+            RunFolder(run).update_config()
         elif run.needs_training:
             RunFolder(run).save(_train_subsets(run, jobs))
         else:

@@ -34,6 +34,9 @@ def annotate(texts: Sequence[str | list[str]], depth: Depth = "dependencies") ->
     """Annotate each text, or each list of tokens. Only the components that `depth` needs are run."""
     from spacy.tokens import Doc
 
+    if len(_known_words) > _KEPT_WORDS:  # spaCy's vocabulary, too, keeps every word that it meets
+        _known_words.clear()
+        _pipeline.cache_clear()
     nlp = _pipeline()
     docs = (nlp.make_doc(text) if isinstance(text, str) else Doc(nlp.vocab, words=text) for text in texts)
     for level in DEPTHS[: DEPTHS.index(depth) + 1]:
@@ -66,8 +69,6 @@ def _words(keys: set[_Key]) -> dict[_Key, _Word]:
     from spacy.tokens import Doc
 
     nlp = _pipeline()
-    if len(_known_words) > _KEPT_WORDS:
-        _known_words.clear()
     if new := list(keys - _known_words.keys()):
         # A full stop after each keeps the few rules for two words, such as "gon na", from joining strangers.
         doc = Doc(nlp.vocab, words=[word for text, _, _ in new for word in (nlp.vocab.strings[text], ".")])
