@@ -3,7 +3,8 @@ features:
   - alignment
   # A stand-in for Baroni's vectors. Its post-processing was chosen on 2015.
   - embedding: {vectors: en_core_web_lg, remove_mean: true, remove_components: 40, hash_unknown: true}
-model: {type: ridge, alpha: cv}
+# The postediting subset has almost no low scores, so every model takes its scale from the default subset.
+model: {type: ridge, alpha: cv, calibrate_on: default}
 train:
   default: {include: ["sts201[2-5]/*"], exclude: [sts2013/fnwn]}
   sts2016/headlines: ["sts201[3-5]/headlines", sts2014/deft-news, sts2014/tweet-news, sts2012/smtnews]

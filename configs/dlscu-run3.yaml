@@ -6,7 +6,8 @@ features:
   - word_ngrams: {n: [1, 2, 3]}
   - char_ngrams: {n: [3, 4]}
   - soft_cardinality: {p: 1, bias: 0, alpha: 0.5, bias_sim: 0, alpha_sim: 0.5, q1: 2, q2: 4}
-model: {type: ridge, alpha: 100}
+# The postediting subset has almost no low scores, so every model takes its scale from the default subset.
+model: {type: ridge, alpha: 100, calibrate_on: default}
 train:
   default: {include: ["sts201[2-5]/*"], exclude: [sts2013/fnwn]}
   sts2016/headlines: ["sts201[3-5]/headlines", sts2014/deft-news, sts2014/tweet-news, sts2012/smtnews]

@@ -47,10 +47,10 @@ def test_the_papers_runs(prepare, run):
         ("A man is slicing an onion.", "The stock market fell sharply."),
         ("She plays the violin.", "Floods closed three roads in Wales."),
     ]
-    same, wordless, *others = stsbench.load(run).score(
-        [("A dog runs.", "A dog runs."), ("It is.", "?!"), *unrelated]
-    )
-    assert same >= 4 and 0 <= wordless <= 5 and max(others) <= 1.5
+    for subset in open_run(run).subsets:
+        scorer = stsbench.load(run, subset=subset)
+        same, wordless, *others = scorer.score([("A dog runs.", "A dog runs."), ("It is.", "?!"), *unrelated])
+        assert same >= 4 and 0 <= wordless <= 5 and max(others) <= 1.5
 
 
 @pytest.mark.parametrize("run", ["dlscu-run1", "dtsim-run3"])

@@ -80,6 +80,7 @@ class Subset(Settings):
 
 class _Fitted(Settings):
     standardise: bool = False
+    calibrate_on: Literal["subset", "default"] = "subset"
     select: Literal["all", "correlation"] = "all"
     best_column_of: list[str] = Field(default_factory=list)
 

@@ -38,7 +38,7 @@ def render(sections: Sequence[Section], results: Results) -> str:
     )
     return template.render(
         sections=sections,
-        overview=[summary_table(results), comparison_table(results)] if len(results) > 1 else [],
+        overview=[comparison_table(results), summary_table(results)] if len(results) > 1 else [],
         details={name: detail_table(name, result) for name, result in results.items()},
         sets=list(dict.fromkeys(one.name for section in sections for one in section.system.sets)),
         scatter=scatter,

@@ -38,22 +38,17 @@ def lines_of(result: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 def detail_table(name: str, result: dict[str, Any]) -> Table:
-    rows: list[list[Cell]] = [
-        [
-            line["name"] + _mark(line),
-            line["n"],
-            line["published"],
-            *(
-                cell
-                for metric in METRICS
-                for cell in (_figure(line[metric]), span(line["intervals"][metric]))
-            ),
-        ]
-        for line in lines_of(result)
-    ]
-    header = ["Set", "Pairs", "Published", *(cell for metric in METRICS for cell in (TITLES[metric], "95%"))]
-    if not any(row[2] for row in rows):
-        rows, header = [[*row[:2], *row[3:]] for row in rows], [*header[:2], *header[3:]]
+    header = ["Set", *(cell for metric in METRICS for cell in (TITLES[metric], "95%")), "Pairs"]
+    rows: list[list[Cell]] = []
+    for line in lines_of(result):
+        figures: list[Cell] = []
+        for metric in METRICS:
+            figures += [_figure(line[metric]), span(line["intervals"][metric])]
+        if result["published"]:  # as text, to keep the paper's own number of places
+            figures.insert(2, None if line["published"] is None else str(line["published"]))
+        rows.append([line["name"] + _mark(line), *figures, line["n"]])
+    if result["published"]:
+        header.insert(3, "Published")
     return Table(name, header, rows, [*caveats(name, result), result["signature"]], places=5)
 
 
@@ -100,7 +95,7 @@ def comparison_table(results: Results) -> Table:
         for name in others
         if "comparison" not in results[name]
     ]
-    return Table("Weighted Pearson", ["Run", "Pearson", "95%", "Difference", "95% of it", "p"], rows, notes)
+    return Table("Weighted Pearson", ["Run", "Pearson", "95%", "Difference", "Its 95%", "p"], rows, notes)
 
 
 def long_table(results: Results) -> Table:

@@ -43,10 +43,10 @@ def fit_regressor(
         ridge = (RidgeCV(ALPHAS) if model.alpha == "cv" else RidgeRegression(model.alpha)).fit(scaled, gold)
         chosen = {"alpha": float(ridge.alpha_)} if model.alpha == "cv" else {}
         regressor = Regressor(names, centre, spread, ridge.coef_, float(ridge.intercept_), chosen=chosen)
-    return _calibrated(regressor, values, gold)
+    return calibrated(regressor, values, gold)
 
 
-def _calibrated(regressor: Regressor, values: np.ndarray, gold: np.ndarray) -> Regressor:
+def calibrated(regressor: Regressor, values: np.ndarray, gold: np.ndarray) -> Regressor:
     """A large alpha squeezes scores toward the mean. A least-squares line to gold undoes that."""
     scores = regressor.unclipped(values)
     slope = np.cov(scores, gold, bias=True)[0, 1] / scores.var() if scores.std() > 1e-12 else 0.0

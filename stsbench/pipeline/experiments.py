@@ -21,7 +21,7 @@ from stsbench.pipeline.featurize import featurize
 from stsbench.pipeline.runs import Run, open_run
 from stsbench.pipeline.scorer import Scorer
 from stsbench.pipeline.stages import score_datasets
-from stsbench.pipeline.training import fit, fit_model, load_scorer
+from stsbench.pipeline.training import fit, fit_model, load_scorer, recalibrate
 
 
 def cross_validate(run: Run, folds: int, jobs: int | None = None) -> float:
@@ -131,6 +131,7 @@ def ablate(run: Run, jobs: int | None = None) -> Table:
         with progress.track(f"Ablating {run.name}", len(variants), "models") as advance:
             for label, kept in variants.items():
                 scorer = fit_model(run.config.model, features.only(kept), examples, jobs)
+                scorer, _ = recalibrate(run, subset, scorer, leaks, jobs)
                 sets[label] |= {
                     test.name: scored(test, scores)
                     for test, scores in zip(tests, score_datasets(scorer, tests, jobs), strict=True)

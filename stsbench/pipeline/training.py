@@ -8,11 +8,12 @@ from pathlib import Path
 import numpy as np
 
 from stsbench.config.schema import DEFAULT_SUBSET, Mean, Model
+from stsbench.datasets.normalise import Pair
 from stsbench.datasets.overlap import Seen
 from stsbench.errors import UserError
 from stsbench.features.tuned import SEEN, WEIGHTS, TunedFeature
 from stsbench.folders import data_folder
-from stsbench.models.fitting import fit_regressor, fixed_mean
+from stsbench.models.fitting import calibrated, fit_regressor, fixed_mean
 from stsbench.pipeline.dataset_names import licensed_path
 from stsbench.pipeline.examples import Examples, LeakFilter
 from stsbench.pipeline.feature_set import FeatureSet, pieces_of
@@ -80,6 +81,18 @@ def fit_model(model: Model, features: FeatureSet, examples: Examples, jobs: int 
     )
 
 
+def recalibrate(
+    run: Run, subset: str, scorer: Scorer, leaks: LeakFilter, jobs: int | None
+) -> tuple[Scorer, list[Pair]]:
+    """The scorer on the default subset's scale if the config asks for it, and the pairs that this used."""
+    model = run.config.model
+    if subset == DEFAULT_SUBSET or isinstance(model, Mean) or model.calibrate_on == "subset":
+        return scorer, []
+    examples = leaks.clean(Examples.of(run.subsets[DEFAULT_SUBSET]))
+    values = examples.values(scorer.features, jobs)[:, scorer.read_columns]
+    return replace(scorer, regressor=calibrated(scorer.regressor, values, examples.gold)), examples.pairs
+
+
 def seen_by(features: FeatureSet) -> Seen:
     """What the features' own weights were trained on."""
     paths = [
@@ -119,7 +132,7 @@ def _train_subsets(run: Run, jobs: int | None) -> dict[str, Trained]:
         if (key := run.data_key(subset)) not in models:
             every = Examples.of(datasets)
             examples = leaks.clean(every)
-            scorer = fit(run, examples, leaks, jobs)
+            scorer, also_seen = recalibrate(run, subset, fit(run, examples, leaks, jobs), leaks, jobs)
             record = {
                 "pairs": len(examples),
                 "dropped": len(every) - len(examples),
@@ -127,7 +140,9 @@ def _train_subsets(run: Run, jobs: int | None) -> dict[str, Trained]:
                 **scorer.regressor.chosen,
             }
             models[key] = Trained(
-                scorer, Seen.union([Seen.of(examples.pairs), seen_by(scorer.all_features)]), record
+                scorer,
+                Seen.union([Seen.of(examples.pairs + also_seen), seen_by(scorer.all_features)]),
+                record,
             )
     return {subset: models[run.data_key(subset)] for subset in run.subsets}
 
