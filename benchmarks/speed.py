@@ -12,6 +12,7 @@ import sys
 import tempfile
 import time
 from contextlib import suppress
+from itertools import cycle
 from pathlib import Path
 
 import loky
@@ -41,7 +42,7 @@ def write_pairs(path, pairs):
 
 
 def real_pairs(count, seed):
-    """Sentences of the corpora, paired at random. None comes twice until all 46,000 are used."""
+    """Sentences of the corpora, paired at random. None comes twice until all 48,000 are used."""
     sentences = sorted(
         {text for name in dataset_names() for pair in Dataset(name).rows.pairs for text in pair}
     )
@@ -130,19 +131,18 @@ def main():
     )
     parser.add_argument("--runs", nargs="*", default=["default", "dlscu-run1"])
     parser.add_argument("--sizes", nargs="+", type=int, default=[1, 1000, 20_000])
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", nargs="+", type=int, default=[3, 3, 2], help="for each size")
     options = parser.parse_args()
     folder = data_folder() / "benchmark"
     folder.mkdir(parents=True, exist_ok=True)
     systems = commands(options, folder)
     pearson = {name: accuracy(command, folder) for name, command in systems.items()}
     rows = []
-    for size in options.sizes:
+    for size, repeats in zip(options.sizes, cycle(options.repeats)):
         pairs = write_pairs(folder / f"{size}.tsv", real_pairs(size, seed=0))
         # Round by round, so that a slow spell of the machine falls on every system.
         rounds = [
-            {name: timed([*command, pairs])[:2] for name, command in systems.items()}
-            for _ in range(options.repeats)
+            {name: timed([*command, pairs])[:2] for name, command in systems.items()} for _ in range(repeats)
         ]
         for name in systems:
             seconds, peaks = zip(*(one[name] for one in rounds), strict=True)
@@ -152,7 +152,7 @@ def main():
                     name,
                     size,
                     median,
-                    f"{min(seconds):.2f}–{max(seconds):.2f}",
+                    f"{min(seconds):.2f}–{max(seconds):.2f} in {repeats}",
                     round(size / median),
                     round(max(peaks)),
                     pearson[name] and f"{pearson[name]:.3f}",
@@ -160,11 +160,7 @@ def main():
             )
             print(*rows[-1], sep="\t", file=sys.stderr)
     header = ["System", "Pairs", "Median seconds", "Range", "Pairs a second", "Peak MB", "STS 2016 Pearson"]
-    print(
-        as_markdown(
-            Table(processor(), header, rows, [f"Whole processes, {options.repeats} runs each."], places=2)
-        )
-    )
+    print(as_markdown(Table(processor(), header, rows, ["Whole processes."], places=2)))
 
 
 if __name__ == "__main__":

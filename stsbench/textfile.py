@@ -56,7 +56,7 @@ class TextFile:
                 raise UserError(
                     f"{self.name} is not {self.encoding} text after line {number}. {_FIX}"
                 ) from error
-            except LookupError as error:
+            except (LookupError, ValueError) as error:
                 raise UserError(
                     f"--encoding {self.encoding} is not a text encoding. Try utf-8 or cp1252."
                 ) from error

@@ -14,7 +14,7 @@ from stsbench.text.words import is_content, is_punctuation, number
 Link = tuple[int, int]
 
 PARAPHRASE = 0.9
-_VARIANTS = {"an": "a"}
+_VARIANTS = {"an": "a", "``": '"', "''": '"'}
 
 
 class _Entry(NamedTuple):
@@ -62,9 +62,7 @@ class Lexicon:
     def _look_up(self, word: str, lemma: str) -> _Entry:
         value, content = number(word), is_content(word)
         if is_punctuation(word):
-            return _Entry(
-                frozenset(['"' if word in ("``", "''") else word]), (), frozenset(), None, False, False, False
-            )
+            return _Entry(frozenset([_VARIANTS.get(word, word)]), (), frozenset(), None, False, False, False)
         forms = (
             {word, lemma, self._stem(word), _VARIANTS.get(word, word)}
             if value is None

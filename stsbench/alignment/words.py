@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import pairwise
 
 from stsbench.alignment.candidates import Lexicon, Link
 from stsbench.alignment.dependencies import contexts, equivalent
@@ -18,10 +19,11 @@ def align_words(first: Sentence, second: Sentence, lexicon: Lexicon) -> list[Lin
     """The links between two sentences' tokens, in order."""
     cascade = _Cascade(first, second, lexicon.similarities(first, second))
     cascade.identical_sequences()
-    cascade.hyphenated_words()
+    cascade.compounds()
     cascade.names()
     cascade.content_by_dependencies()
     cascade.content_by_neighbours()
+    cascade.parts_of_compounds()
     cascade.stop_words()
     return sorted(cascade.links)
 
@@ -49,13 +51,33 @@ class _Cascade:
             if len(run) > 1 and any(token in self.content[0] for token, _ in run):
                 self._link(run)
 
-    def hyphenated_words(self) -> None:
-        """ "well-known" against "well known"."""
+    def compounds(self) -> None:
+        """A word against its parts: "well-known" and "well known", or "website" and "web site"."""
         for side, (own, other) in enumerate(((self.a, self.b), (self.b, self.a))):
+            joined = {first + second: place for place, (first, second) in enumerate(pairwise(other.lowered))}
             for token, word in enumerate(own.lowered):
-                if "-" in word and len(parts := word.split("-")) > 1 and all(parts):
+                if word in joined:
+                    self._link_whole(side, [token], [joined[word], joined[word] + 1])
+                elif "-" in word:
+                    parts = word.split("-")
                     for run in _occurrences(parts, other.lowered):
                         self._link_whole(side, [token], run)
+
+    def parts_of_compounds(self) -> None:
+        """A hyphenated word that is still free takes the parts that it finds: "state-run" and "state"."""
+        for side, (own, other) in enumerate(((self.a, self.b), (self.b, self.a))):
+            for token in (token for token in own.content if "-" in own.lowered[token]):
+                parts = own.lowered[token].split("-")
+                free = [place for place in other.content if place not in self.taken[1 - side]]
+                self._link_whole(
+                    side,
+                    [token],
+                    [
+                        place
+                        for place in free
+                        if other.lowered[place] in parts or other.lemmas[place] in parts
+                    ],
+                )
 
     def names(self) -> None:
         """Whole names, then acronyms, then names that share a word. A name needs a tag on one side only."""
@@ -136,6 +158,8 @@ class _Cascade:
             )
 
         def near_support(i: int, j: int) -> int:
+            if self.similarity[i, j] < 1:
+                return 0
             return sum((i + way * x, j + way * y) in anchors for way in (-1, 1) for x, y in _STEPS)
 
         for support in (close_support, close_support, near_support):

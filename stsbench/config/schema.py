@@ -40,7 +40,7 @@ class Preprocess(Settings):
 
 class LabelledFile(Settings):
     file: str
-    name: str | None = Field(default=None, pattern=r"^\w[\w.\- ]*(/\w[\w.\- ]*)?$")
+    name: str | None = Field(default=None, max_length=100, pattern=r"^\w[\w.\- ]*(/\w[\w.\- ]*)?$")
     scale: tuple[float, float] | None = None  # 0 to 5
     columns: str | None = None
     encoding: str | None = None
@@ -130,7 +130,7 @@ def _subset(value: Any) -> Any:
 
 class RunConfig(Settings):
     description: Annotated[str, BeforeValidator(lambda text: "" if text is None else text)] = ""
-    name: str | None = Field(default=None, pattern=r"^\w[\w.\-]*$")
+    name: str | None = Field(default=None, max_length=100, pattern=r"^\w[\w.\-]*$")
     preprocess: Preprocess = Field(default_factory=Preprocess)
     features: list[
         Annotated[dict[str, dict[str, Any]], BeforeValidator(_feature), Field(min_length=1, max_length=1)]

@@ -6,7 +6,7 @@ from pathlib import Path
 from stsbench.config.schema import LabelledFile
 from stsbench.datasets.dataset import Dataset, dataset_names
 from stsbench.errors import suggest
-from stsbench.folders import data_folder
+from stsbench.folders import data_folder, existing_file
 
 # The papers train on these, but their owners do not allow a download.
 LICENSED = {"sts2012/msrvid": "STS.input.MSRvid.txt", "sts2013/smt": "STS.input.SMT.txt"}
@@ -33,13 +33,12 @@ def find_datasets(entry: str | LabelledFile, folder: Path) -> list[Dataset]:
                 for name in names
             ]
         entry = LabelledFile(file=entry)
-    path = folder / Path(entry.file).expanduser()
-    if not path.is_file():
+    if not (path := existing_file(entry.file, folder)):
         raise LookupError(
-            f"{entry.file} is not a dataset, and there is no file {path}. "
+            f"{entry.file} is not a dataset, and there is no file {folder / entry.file}. "
             f"{suggest(entry.file, dataset_names())}"
         )
-    return [file_dataset(entry.model_copy(update={"file": str(path.resolve())}))]
+    return [file_dataset(entry.model_copy(update={"file": str(path)}))]
 
 
 def file_dataset(entry: LabelledFile) -> Dataset:

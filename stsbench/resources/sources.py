@@ -1,12 +1,13 @@
 """A source is what a feature reads: a resource from the catalogue, or a file of the user's."""
 
 from functools import cache
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Annotated
 
 from pydantic import AfterValidator, ValidationInfo
 
 from stsbench.errors import UserError, suggest
+from stsbench.folders import existing_file
 from stsbench.resources.catalogue import catalogue
 from stsbench.resources.fetching import fetch
 from stsbench.storage import file_digest
@@ -16,14 +17,16 @@ def _resolve(source: str, info: ValidationInfo) -> str:
     if source in catalogue():
         return source
     context = info.context or {}
-    path = context.get("folder", Path()) / Path(source).expanduser()
+    folder = context.get("folder", Path())
+    if path := existing_file(source, folder):
+        return str(path)
     if context.get("stored"):
         # A run from another machine finds the file in its own folder. It may not need the file at all.
-        return str(path if path.is_file() else context["folder"] / path.name)
-    if not path.is_file():
-        names = [name for name, resource in catalogue().items() if not resource.corpus]
-        raise ValueError(f"{source} is not a resource, and there is no file {path}. {suggest(source, names)}")
-    return str(path.resolve())
+        return str(folder / PureWindowsPath(source).name)
+    names = [name for name, resource in catalogue().items() if not resource.corpus]
+    raise ValueError(
+        f"{source} is not a resource, and there is no file {folder / source}. {suggest(source, names)}"
+    )
 
 
 # As a setting: a catalogue name stays as it is, and a path relative to the config becomes absolute.
