@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
@@ -68,12 +68,16 @@ class Dataset:
                     len(rows.pairs),
                 )
             return rows
-        scale, columns = {"sick": ((1, 5), "2,3,4"), "stsb": ((0, 5), None)}.get(
-            self.name[:4], ((0, 5), "2,3,1")
-        )
-        return read_labelled(
-            LabelledFile(file=str(source_file(self.name)), scale=scale, columns=columns), quotes=False
-        )
+        return _read_corpus(self.name)
+
+
+@cache
+def _read_corpus(name: str) -> Rows:
+    """Pinned, so every run in a process can share one reading."""
+    scale, columns = {"sick": ((1, 5), "2,3,4"), "stsb": ((0, 5), None)}.get(name[:4], ((0, 5), "2,3,1"))
+    return read_labelled(
+        LabelledFile(file=str(source_file(name)), scale=scale, columns=columns), quotes=False
+    )
 
 
 def dataset_names() -> list[str]:
