@@ -21,7 +21,7 @@ _COMPONENTS = {
     "dependencies": ("parser",),
 }
 _BATCH = 64
-_ATTRIBUTES = ["ORTH", "NORM", "TAG", "SPACY", "HEAD", "DEP", "ENT_IOB", "ENT_TYPE"]
+_ATTRIBUTES: list[int | str] = ["ORTH", "NORM", "TAG", "SPACY", "HEAD", "DEP", "ENT_IOB", "ENT_TYPE"]
 _BEGINS = 3  # spaCy's code for an entity's first token
 _KEPT_WORDS = 50_000
 
