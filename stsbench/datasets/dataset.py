@@ -23,6 +23,8 @@ from stsbench.textfile import TextFile
 
 log = logging.getLogger(__name__)
 
+_SCALE = (0.0, 5.0)
+
 
 @dataclass(frozen=True)
 class Rows:
@@ -52,9 +54,8 @@ class Dataset:
         if not self.file:
             return source_digest(self.name)
         paths = filter(None, (Path(self.file.file), _gold_beside(Path(self.file.file))))
-        return digest(
-            [source_digest(str(path)) for path in paths], self.file.model_dump(exclude={"file", "name"})
-        )
+        reading = [self.file.scale or _SCALE, self.file.columns, self.file.encoding, self.file.sheet]
+        return digest([source_digest(str(path)) for path in paths], reading)
 
     @cached_property
     def rows(self) -> Rows:
@@ -102,7 +103,7 @@ def read_labelled(entry: LabelledFile, quotes: bool = True) -> Rows:
         assert column is not None
         name, labels = str(path), [(row.line, as_text(row.cells[column])) for row in rows]
     pairs = [(normalise(row.pair[0]), normalise(row.pair[1])) for row in rows]
-    gold = parse_labels(name, labels, entry.scale or (0, 5))
+    gold = parse_labels(name, labels, entry.scale or _SCALE)
     gold[[not all(pair) for pair in pairs]] = math.nan
     return Rows(pairs, gold, [row.line for row in rows], [row.pair for row in rows])
 

@@ -1,6 +1,7 @@
 """Spread work over threads, processes or a cluster, in order and in bounded memory."""
 
 import signal
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
@@ -56,6 +57,8 @@ def parallel_map(
         with threadpool_limits(1, "blas"), ThreadPoolExecutor(jobs) as pool:
             yield from in_order(lambda task: pool.submit(function, task), chain(first, tasks), 2 * jobs)
         return
+    # loky replaces a worker whose memory has grown, as it does on loading vectors. That loses nothing.
+    warnings.filterwarnings("ignore", "A worker (was restarted|stopped) while", module="loky")
     # Unlike multiprocessing, loky needs no `if __name__ == "__main__"` in the user's script.
     processes = loky.get_reusable_executor(jobs, initializer=_start_worker, env=_ONE_THREAD)
     try:
