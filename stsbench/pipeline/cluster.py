@@ -110,9 +110,7 @@ class _Parcel:
         for name, content in self._weights.items():
             Path(folder.name, name).write_bytes(content)
             tuned[name] = features.tuned[name].with_weights(Path(folder.name, name))
-        self._scorer = replace(
-            self._scorer, all_features=replace(features, features=features.features | tuned)
-        )
+        self._scorer = replace(self._scorer, all_features=features.with_tuned(tuned))
         self._weights, self._folder = {}, folder
 
 

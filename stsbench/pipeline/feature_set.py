@@ -59,6 +59,10 @@ class FeatureSet:
             self, features={name: feature for name, feature in self.features.items() if name in wanted}
         )
 
+    def with_tuned(self, tuned: dict[str, TunedFeature]) -> Self:
+        """The same set, with these features in place of those of their names."""
+        return replace(self, features=self.features | tuned)
+
     def key(self, name: str) -> str:
         """A hash of all that one feature's values depend on, apart from the pairs."""
         feature = self.features[name]

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -119,7 +119,7 @@ class RunFolder:
             name: feature.with_weights(folder / name / WEIGHTS)
             for name, feature in run.features.tuned.items()
         }
-        return Scorer(replace(run.features, features=run.features.features | tuned), Regressor.load(folder))
+        return Scorer(run.features.with_tuned(tuned), Regressor.load(folder))
 
     def seen(self, subset: str) -> Seen:
         return Seen.load(self._model_folder(subset) / SEEN)

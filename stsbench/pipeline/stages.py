@@ -1,7 +1,6 @@
 """The download, preprocess, featurize and predict stages. Each brings what it needs up to date."""
 
 import json
-import logging
 import math
 from collections.abc import Sequence
 from pathlib import Path
@@ -23,8 +22,6 @@ from stsbench.resources.catalogue import catalogue
 from stsbench.resources.fetching import fetch
 from stsbench.storage import digest, file_digest, lock, write_json, write_text
 from stsbench.text import annotate
-
-log = logging.getLogger(__name__)
 
 
 def needed_resources(run: Run) -> list[str]:

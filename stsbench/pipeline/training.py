@@ -68,9 +68,7 @@ def fit(run: Run, examples: Examples, leaks: LeakFilter, jobs: int | None) -> Sc
                 f"State it in the config, as in {{file: {dataset.name}, scale: [0, 1]}}."
             )
     tuned = {name: _tune(run, name, examples, leaks, jobs) for name in run.features.tuned}
-    return fit_model(
-        run.config.model, replace(run.features, features=run.features.features | tuned), examples, jobs
-    )
+    return fit_model(run.config.model, run.features.with_tuned(tuned), examples, jobs)
 
 
 def fit_model(model: Model, features: FeatureSet, examples: Examples, jobs: int | None) -> Scorer:
@@ -110,7 +108,7 @@ def _as_shipped(run: Run) -> Scorer:
         for name, feature in run.features.tuned.items()
         if (weights := feature.starting_weights())
     }
-    features = replace(run.features, features=run.features.features | tuned)
+    features = run.features.with_tuned(tuned)
     return Scorer(features, fixed_mean(run.config.model, features.columns))
 
 
